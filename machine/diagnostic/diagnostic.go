@@ -1,0 +1,119 @@
+// Package diagnostic is the one type for errors and findings. A diagnostic is
+// data: this package neither renders it nor knows any machine.
+package diagnostic
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Severity says whether a diagnostic stopped the work.
+type Severity uint8
+
+// The severities.
+const (
+	Error Severity = iota
+	Warning
+)
+
+func (s Severity) String() string {
+	if s == Warning {
+		return "warning"
+	}
+	return "error"
+}
+
+// A Place is a stretch of one source line. The zero Place is nowhere.
+type Place struct {
+	File   string // empty in a cell
+	Cell   int    // the cell's execution count
+	Line   int    // from 1
+	Column int    // a byte offset into Text, from 1; 0 means the whole line
+	Width  int    // in bytes
+	Text   string // the whole line
+}
+
+// Known reports whether p is somewhere.
+func (p Place) Known() bool { return p.Line > 0 }
+
+// SameLine reports whether p and q lie on one source line.
+func (p Place) SameLine(q Place) bool {
+	return p.File == q.File && p.Cell == q.Cell && p.Line == q.Line
+}
+
+// String names the line: "cell 2, line 3" or "sum.s, line 3".
+func (p Place) String() string {
+	switch {
+	case p.File != "":
+		return fmt.Sprintf("%s, line %d", p.File, p.Line)
+	case p.Cell > 0:
+		return fmt.Sprintf("cell %d, line %d", p.Cell, p.Line)
+	}
+	return fmt.Sprintf("line %d", p.Line)
+}
+
+// A Note says what one line has to do with a diagnostic.
+type Note struct {
+	Place Place
+	Says  string
+}
+
+// A Diagnostic is an error or a finding.
+type Diagnostic struct {
+	Severity Severity
+	Name     Name
+	Message  string
+	Place    Place  // the line to change
+	Story    []Note // the lines involved, in the order they ran; Place leads unless it is among them
+	Advice   string // what to change, as a sentence
+}
+
+// Errorf returns an error with no place yet.
+func Errorf(name Name, format string, args ...any) *Diagnostic {
+	return &Diagnostic{Name: name, Message: fmt.Sprintf(format, args...)}
+}
+
+// Warningf returns a warning with no place yet.
+func Warningf(name Name, format string, args ...any) *Diagnostic {
+	d := Errorf(name, format, args...)
+	d.Severity = Warning
+	return d
+}
+
+// At sets the place, and returns d.
+func (d *Diagnostic) At(place Place) *Diagnostic {
+	d.Place = place
+	return d
+}
+
+// Notef adds a line to the story, if its place is known, and returns d.
+func (d *Diagnostic) Notef(place Place, format string, args ...any) *Diagnostic {
+	if place.Known() {
+		d.Story = append(d.Story, Note{place, fmt.Sprintf(format, args...)})
+	}
+	return d
+}
+
+// Advisef sets the advice, and returns d.
+func (d *Diagnostic) Advisef(format string, args ...any) *Diagnostic {
+	d.Advice = fmt.Sprintf(format, args...)
+	return d
+}
+
+func (d *Diagnostic) Error() string { return d.Message }
+
+// A List holds diagnostics in the order to show them.
+type List []*Diagnostic
+
+// FirstError returns the first diagnostic that is an error, or nil.
+func (l List) FirstError() *Diagnostic {
+	if i := slices.IndexFunc(l, func(d *Diagnostic) bool { return d.Severity == Error }); i >= 0 {
+		return l[i]
+	}
+	return nil
+}
+
+// Has reports whether the list holds a diagnostic of this name.
+func (l List) Has(name Name) bool {
+	return slices.ContainsFunc(l, func(d *Diagnostic) bool { return d.Name == name })
+}

@@ -1,0 +1,62 @@
+package diagnostic
+
+// A Name identifies a kind of diagnostic. Notebooks depend on names, through
+// %%expect and a reply's ename, so they never change.
+type Name string
+
+// Errors in source text and commands.
+const (
+	UnknownInstruction Name = "unknown-instruction"
+	UnknownDirective   Name = "unknown-directive"
+	BadOperand         Name = "bad-operand"
+	BadSyntax          Name = "bad-syntax"
+	UndefinedLabel     Name = "undefined-label"
+	DuplicateLabel     Name = "duplicate-label"
+	UnknownCommand     Name = "unknown-command"
+	BadCommand         Name = "bad-command"
+	BadFile            Name = "bad-file"
+	NotEmulated        Name = "not-emulated"
+	TooLarge           Name = "too-large"
+)
+
+// Errors that stop a run.
+const (
+	BadAddress         Name = "bad-address"
+	MisalignedAccess   Name = "misaligned-access"
+	ArithmeticOverflow Name = "arithmetic-overflow"
+	DivideByZero       Name = "divide-by-zero"
+	Trap               Name = "trap"
+	BadSystemCall      Name = "bad-system-call"
+	BadInput           Name = "bad-input"
+	StackOverflow      Name = "stack-overflow"
+	MissingReturn      Name = "missing-return"
+	EndlessLoop        Name = "endless-loop"
+	InstructionLimit   Name = "instruction-limit"
+	Interrupted        Name = "interrupted"
+	InternalError      Name = "internal-error"
+)
+
+// Errors of tests and expectations.
+const (
+	TestFailed        Name = "test-failed"
+	ExpectationNotMet Name = "expectation-not-met"
+)
+
+// Findings: breaches of a calling convention.
+const (
+	UnsavedReturnAddress   Name = "unsaved-return-address"
+	ClobberedRegister      Name = "clobbered-register"
+	WrongSlot              Name = "wrong-slot"
+	UnbalancedStack        Name = "unbalanced-stack"
+	StaleRegister          Name = "stale-register"
+	ResultNotSet           Name = "result-not-set"
+	ResultOverwritten      Name = "result-overwritten"
+	UnsetRegister          Name = "unset-register"
+	UnsetMemory            Name = "unset-memory"
+	CallerFrameOverwritten Name = "caller-frame-overwritten"
+	MisalignedStack        Name = "misaligned-stack"
+	DangerousRegister      Name = "dangerous-register"
+	ReturnWithoutCall      Name = "return-without-call"
+	CallNeverReturns       Name = "call-never-returns"
+	FellIntoSubroutine     Name = "fell-into-subroutine"
+)
