@@ -1,0 +1,91 @@
+// Asmbook runs notebooks of ARM and MIPS assembly: as a Jupyter kernel, and from
+// the command line. This package is wiring only.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+
+	"github.com/alecthomas/kong"
+)
+
+// commands is the command line. A command's Run method may ask for a
+// context.Context, which Ctrl+C cancels, and for the terminal.
+type commands struct {
+	Version kong.VersionFlag `help:"Show the version."`
+}
+
+// A terminal is the standard streams.
+type terminal struct {
+	in       io.Reader
+	out, err io.Writer
+}
+
+// An exitStatus ends the program with nothing more to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// A usageError is a command line that parses but makes no sense.
+type usageError string
+
+func (e usageError) Error() string { return string(e) }
+
+// release is set by the linker in packaged builds.
+var release string
+
+func version() string {
+	if release != "" {
+		return release
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
+		return info.Main.Version[1:]
+	}
+	return "0.0.0"
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	context.AfterFunc(ctx, stop) // a second Ctrl+C ends a program that waits for input
+	os.Exit(run(ctx, os.Args[1:], terminal{os.Stdin, os.Stdout, os.Stderr}))
+}
+
+// run returns the exit status.
+func run(ctx context.Context, args []string, term terminal) int {
+	err := dispatch(ctx, args, term)
+	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
+		return int(status)
+	}
+	_, _ = fmt.Fprintln(term.err, "asmbook:", err)
+	if _, ok := errors.AsType[usageError](err); ok {
+		return 2
+	}
+	return 1
+}
+
+func dispatch(ctx context.Context, args []string, term terminal) error {
+	answered := false // by --help or --version
+	parser := kong.Must(&commands{}, kong.Name("asmbook"),
+		kong.Description("Notebooks of ARM and MIPS assembly, for teaching subroutines."),
+		kong.Vars{"version": "asmbook " + version()},
+		kong.Writers(term.out, term.err), kong.Exit(func(int) { answered = true }),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(term))
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	switch {
+	case answered:
+		return nil
+	case err != nil:
+		return usageError(err.Error() + " (see asmbook --help)")
+	}
+	return command.Run()
+}
