@@ -1,0 +1,123 @@
+package assembler
+
+import (
+	"encoding/binary"
+	"maps"
+	"slices"
+)
+
+// A Language is everything that one machine's source has of its own.
+type Language struct {
+	Name      string
+	BigEndian bool
+	Mode      Mode // at the start of a unit
+	Syntax    Syntax
+
+	// Directives holds every directive by its lower-case name. Start from
+	// CommonDirectives or MARSDirectives, and add the language's own.
+	Directives map[string]Directive
+	// IsMnemonic reports whether a lower-case word is an instruction, counting
+	// those that the Reader knows only to refuse.
+	IsMnemonic func(word string) bool
+	// Register looks up a lower-case register name, such as "r4" or "$t0".
+	Register func(word string) (Register, bool)
+	// NewReader returns the reader of one unit's instructions.
+	NewReader func() Reader
+	// Mnemonics and Registers list lower-case words for completion,
+	// highlighting and "did you mean".
+	Mnemonics, Registers func() []string
+
+	// Exits reports whether the system call of this number ends the program.
+	Exits func(number int32) bool
+	// Padding appends n bytes that do nothing when run. Nil pads with zeros.
+	Padding func(dst []byte, n int, mode Mode) []byte
+	// Veneer returns code of the given mode, for a word-aligned address, that
+	// jumps to target (with its mode bit) and changes no register that a
+	// program may rely on. Its length depends on the mode alone.
+	Veneer func(target uint32, mode Mode) []byte
+
+	// Preamble holds the lines that an exported file starts with.
+	Preamble []string
+	// ModeDirective returns the line that selects a mode. It is nil if there is
+	// only one.
+	ModeDirective func(Mode) string
+	// Disassemble returns an instruction item's Bytes as lines of source.
+	Disassemble func(code []byte, mode Mode) []string
+}
+
+// Syntax says how a language's lines are split into tokens.
+type Syntax struct {
+	// Comments holds the characters that start a comment anywhere. "//", "/*",
+	// and "#" first on a line always do.
+	Comments string
+	// DollarNames lets a name start with "$", as in "$t0" and "$31".
+	DollarNames bool
+	// OptionalCommas lets space separate operands, so "1 -2" is two of them.
+	OptionalCommas bool
+	// Keil accepts labels with no colon, 2_101, &FF, |quoted names| and :OR:.
+	Keil bool
+	// AlignsData makes .word and its kin align themselves, as MARS does.
+	AlignsData bool
+	// LaxDirectives makes an unknown directive a warning.
+	LaxDirectives bool
+}
+
+// A Register is a register's number in its language's own numbering. In a Flow,
+// only equality matters.
+type Register int16
+
+// NoRegister stands where there is none.
+const NoRegister Register = -1
+
+// A Reader reads the instructions of one unit, in order, and may keep state
+// between them.
+type Reader interface {
+	// Instruction reads the operands of a statement whose Word passed
+	// IsMnemonic, then calls Emit, Defer or Fail. Operands left unread are
+	// reported for it.
+	Instruction(s *Statement)
+	// Finish is called at the end of the unit, with an empty statement.
+	Finish(s *Statement)
+}
+
+// A Directive is a statement that is not an instruction.
+type Directive struct {
+	// Run reads the operands and acts. Operands left unread are reported.
+	Run func(s *Statement)
+	// Names marks a directive that defines the word before it, as in
+	// "count EQU 4". That word is then Statement.Subject, not a label.
+	Names bool
+	// Nesting is the directive's part in a block of lines, if any.
+	Nesting Nesting
+}
+
+// Nesting lets the parser find the end of a block that it skips or records.
+type Nesting uint8
+
+// The parts that a directive may have in a block.
+const (
+	OpensCondition Nesting = iota + 1
+	ContinuesCondition
+	ClosesCondition
+	OpensMacro
+	ClosesMacro
+	OpensRepeat
+	ClosesRepeat
+)
+
+// ByteOrder reads, writes and appends numbers.
+type ByteOrder interface {
+	binary.ByteOrder
+	binary.AppendByteOrder
+}
+
+// ByteOrder returns the order of the language's data.
+func (l *Language) ByteOrder() ByteOrder {
+	if l.BigEndian {
+		return binary.BigEndian
+	}
+	return binary.LittleEndian
+}
+
+// DirectiveNames lists the directives in lower case, sorted.
+func (l *Language) DirectiveNames() []string { return slices.Sorted(maps.Keys(l.Directives)) }

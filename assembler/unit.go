@@ -1,0 +1,208 @@
+// Package assembler turns source text into a unit of items: labels,
+// instructions and data, in source order. It owns lines, tokens, expressions,
+// macros, conditionals, sections and the directives that toolchains share.
+//
+// It knows no instruction set, which a Language supplies, and gives nothing an
+// address: package link does that.
+package assembler
+
+import "asmbook/machine/diagnostic"
+
+// A Unit is one parsed cell or file. Constants are already replaced by their
+// values, so every name that its items refer to is a label, here or elsewhere.
+type Unit struct {
+	Language    *Language
+	Items       []Item
+	Sections    []*Section   // in order of first use; the first is the code section
+	Imports     []string     // names declared external or global that the unit does not define
+	Entry       string       // the label of the place that Keil's ENTRY marks, if any
+	Definitions *Definitions // what carries over to later cells
+}
+
+// A Section is a named run of items. Items of one section share one *Section.
+type Section struct {
+	Name    string
+	Kind    SectionKind
+	Fixed   bool // the source chose the address, as in ".data 0x10010000"
+	Address uint32
+}
+
+// SectionKind says what a section is meant to hold. Data may lie in any kind.
+type SectionKind uint8
+
+// The kinds of section.
+const (
+	CodeSection SectionKind = iota
+	DataSection
+	ReadOnlySection
+	ZeroedSection
+)
+
+// Mode tells apart the instruction sets of one architecture. It is the bit
+// that an address of such code carries: 1 for Thumb, otherwise 0.
+type Mode uint8
+
+// ItemKind says which of an Item's fields apply.
+type ItemKind uint8
+
+// The kinds of item.
+const (
+	LabelItem       ItemKind = iota // Label
+	InstructionItem                 // Bytes or Encoder; Flow, Pseudo, References
+	DataItem                        // Type; Bytes, or Encoder, Size and References
+	SpaceItem                       // Size bytes of Fill
+	AlignItem                       // padding to a multiple of Size; see Item.PadsWithCode
+	PoolItem                        // the literals asked for since the last pool go here
+	OriginItem                      // Fill up to Size bytes from the start of the section
+)
+
+// An Item is one thing that takes a place in a section.
+type Item struct {
+	Kind    ItemKind
+	Mode    Mode     // of an instruction; for other items, the mode in force
+	Type    DataType // of each element
+	Pseudo  bool     // the instruction is a pseudo-instruction
+	Fill    byte
+	Filled  bool // the source chose Fill
+	Size    int
+	Section *Section
+	Place   diagnostic.Place // inside a macro, the line that used the macro
+
+	Bytes      []byte  // the encoding, when it depends on no address
+	Encoder    Encoder // otherwise
+	References []Reference
+	Flow       Flow
+	Label      *Label
+}
+
+// PadsWithCode reports whether an alignment pads with Language.Padding rather
+// than with Fill.
+func (it *Item) PadsWithCode() bool { return !it.Filled && it.Section.Kind == CodeSection }
+
+// A Label names the address of the next item of its section. An alignment that
+// a data directive implies comes before the directive's labels.
+type Label struct {
+	Name string
+	// Header holds the comments above the label, or if there are none, those
+	// beside and below it: one per line, without comment marks.
+	Header   []string
+	Function bool // declared by .type, .thumb_func, PROC or .ent
+	Global   bool
+	// Internal marks a name that the assembler made up (for "1:", "." or a
+	// macro's own label) or that a compiler did (".L5"). It is valid in GNU
+	// source, and is not to be shown to users or to later cells.
+	Internal bool
+}
+
+// A Reference is one mention of a label on an item's line.
+type Reference struct {
+	Name          string
+	Column, Width int
+}
+
+// PlaceOf returns the place of one of the item's references.
+func (it *Item) PlaceOf(r Reference) diagnostic.Place {
+	place := it.Place
+	place.Column, place.Width = r.Column, r.Width
+	return place
+}
+
+// DataType is the type that data was declared with.
+type DataType uint8
+
+// The data types.
+const (
+	Byte DataType = iota
+	Half
+	Word
+	Quad
+	Float
+	Double
+	Text // bytes written as a string
+)
+
+// Size returns the size of one element in bytes.
+func (t DataType) Size() int {
+	return [...]int{Byte: 1, Half: 2, Word: 4, Quad: 8, Float: 4, Double: 8, Text: 1}[t]
+}
+
+// FlowKind says where control goes after an instruction.
+type FlowKind uint8
+
+// The kinds of flow.
+const (
+	Next         FlowKind = iota // falls through
+	Branch                       // to Target, or by Offset
+	Call                         // to Target, or by Offset
+	Return                       // through the link register, or by popping the PC
+	IndirectJump                 // through Register
+	IndirectCall                 // through Register
+	Exit                         // ends the program
+	MayExit                      // a system call whose number is in Register; see Language.Exits
+	LoadAddress                  // falls through, having set Register to the address of Target
+	LoadNumber                   // falls through, having set Register to Number
+	LoadNextWord                 // sets Register to the data word that follows, and skips it
+	TableBranch                  // jumps by the table that follows, which must stay there
+	SetLink                      // falls through, having pointed the link register past the next instruction
+	Nop
+)
+
+// Flow summarises an instruction for finding subroutines.
+type Flow struct {
+	Kind        FlowKind
+	Conditional bool     // it may fall through instead
+	Register    Register // NoRegister when a jump's address comes from memory or arithmetic
+	Number      int32
+	Offset      int32  // in bytes from this instruction, when Relative
+	Relative    bool   // the target was written as a distance, not a name
+	Target      string // a label, or "" if the target is anything else
+}
+
+// An Encoder makes the bytes of an item that depends on addresses.
+type Encoder interface {
+	// Encode appends the item's bytes to dst. It is called again whenever
+	// addresses move, and must append at least ctx.MinSize() bytes, so that
+	// sizes only grow and layout ends. Only the last call's diagnostic counts;
+	// one with no place gets the item's.
+	Encode(dst []byte, ctx Context) ([]byte, *diagnostic.Diagnostic)
+	// Source returns the item as lines for GNU as (on MIPS, for the course's
+	// assembler), with each label spelt as rename says.
+	Source(rename func(string) string) []string
+}
+
+// A Context tells an Encoder where things are.
+type Context interface {
+	Symbols
+	// Address returns the item's own address, with no mode bit.
+	Address() uint32
+	// MinSize returns the most bytes that the item has taken so far; 0 at first.
+	MinSize() int
+	// Literal returns the address of a slot of 4 or 8 bytes that holds value,
+	// in the next literal pool. Values with one Expr.String share a slot.
+	Literal(value Expr, size int) uint32
+	// Veneer returns the address (with no mode bit) of nearby code, in the
+	// item's mode, that jumps to target, whose bit 0 gives its mode.
+	Veneer(target uint32) uint32
+}
+
+// Symbols gives labels their addresses.
+type Symbols interface {
+	Symbol(name string) Symbol
+}
+
+// A Symbol is what a label stands for.
+type Symbol struct {
+	Address    uint32 // with no mode bit
+	Mode       Mode   // of the code there
+	Code       bool   // it labels an instruction
+	Subroutine bool   // its value as a number carries the mode bit
+	External   bool   // another unit defines it and it may move: use a long form
+}
+
+// Value returns the number that the label stands for in an expression.
+func (s Symbol) Value() uint32 {
+	if s.Subroutine {
+		return s.Address | uint32(s.Mode)
+	}
+	return s.Address
+}
