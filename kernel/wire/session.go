@@ -1,0 +1,161 @@
+package wire
+
+import (
+	"bytes"
+	"crypto/hmac"
+	"crypto/sha256"
+	"crypto/sha512"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gofrs/uuid/v5"
+)
+
+// Version is the protocol's version.
+const Version = "5.5"
+
+const (
+	delimiter = "<IDS|MSG>"
+	// remembered is the least number of signatures kept to refuse replays, as in jupyter_client.
+	remembered = 1 << 16
+)
+
+// A Header identifies a message.
+type Header struct {
+	ID       string `json:"msg_id"`
+	Session  string `json:"session"`
+	Username string `json:"username"`
+	Date     string `json:"date"`
+	Type     string `json:"msg_type"`
+	Version  string `json:"version"`
+}
+
+// A Message is one that was received, with its signature verified.
+type Message struct {
+	Header
+	Parent   Header
+	Metadata json.RawMessage
+	Content  json.RawMessage
+
+	header []byte   // as it came, since a reply must return it whole
+	route  [][]byte // the frames before the delimiter
+	sender string   // the connection's identity
+	socket *socket
+}
+
+// A Session signs and verifies messages. It is safe for concurrent use.
+type Session struct {
+	id   string
+	key  []byte
+	hash func() hash.Hash
+
+	mu            sync.Mutex
+	recent, older map[[16]byte]struct{}
+}
+
+// NewSession returns a session with the connection's key. The protocol lets an
+// empty key turn signing off.
+func NewSession(c Connection) (*Session, error) {
+	s := &Session{id: newID(), key: []byte(c.Key)}
+	switch c.SignatureScheme {
+	case "hmac-sha256", "":
+		s.hash = sha256.New
+	case "hmac-sha512":
+		s.hash = sha512.New
+	default:
+		return nil, fmt.Errorf("the signature scheme is %q; it must be hmac-sha256 or hmac-sha512", c.SignatureScheme)
+	}
+	return s, nil
+}
+
+func newID() string { return uuid.Must(uuid.NewV4()).String() }
+
+// Header returns the header of a new message.
+func (s *Session) Header(kind string) Header {
+	date := time.Now().UTC().Format("2006-01-02T15:04:05.000000Z")
+	return Header{ID: newID(), Session: s.id, Username: "kernel", Date: date, Type: kind, Version: Version}
+}
+
+// Encode returns a message's frames, from the delimiter on. Parent and metadata
+// may be nil. It panics on a value that JSON cannot hold, which is the caller's bug.
+func (s *Session) Encode(header Header, parent *Message, metadata, content any) [][]byte {
+	parts := [][]byte{marshal(header), []byte("{}"), marshal(metadata), marshal(content)}
+	if parent != nil {
+		parts[1] = parent.header
+	}
+	return append([][]byte{[]byte(delimiter), s.sign(parts)}, parts...)
+}
+
+func marshal(value any) []byte {
+	if value == nil {
+		return []byte("{}")
+	}
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		panic(err)
+	}
+	return bytes.TrimSpace(out.Bytes())
+}
+
+// Decode verifies a message. It refuses one that it has seen before.
+func (s *Session) Decode(frames [][]byte) (*Message, error) {
+	at := slices.IndexFunc(frames, func(frame []byte) bool { return string(frame) == delimiter })
+	if at < 0 || len(frames) < at+6 {
+		return nil, errors.New("the message is incomplete")
+	}
+	parts := frames[at+2 : at+6]
+	if err := s.verify(frames[at+1], parts); err != nil {
+		return nil, err
+	}
+	m := &Message{header: parts[0], route: frames[:at:at], Metadata: parts[2], Content: parts[3]}
+	if err := errors.Join(json.Unmarshal(parts[0], &m.Header), json.Unmarshal(parts[1], &m.Parent)); err != nil {
+		return nil, fmt.Errorf("the message's header is malformed: %w", err)
+	}
+	return m, nil
+}
+
+func (s *Session) sign(parts [][]byte) []byte {
+	if len(s.key) == 0 {
+		return nil
+	}
+	mac := hmac.New(s.hash, s.key)
+	for _, part := range parts {
+		mac.Write(part)
+	}
+	return hex.AppendEncode(nil, mac.Sum(nil))
+}
+
+func (s *Session) verify(signature []byte, parts [][]byte) error {
+	switch {
+	case len(s.key) == 0:
+		return nil
+	case !hmac.Equal(signature, s.sign(parts)):
+		return errors.New("the message's signature is wrong")
+	case !s.remember([16]byte(signature)):
+		return errors.New("the message is a replay")
+	}
+	return nil
+}
+
+// remember reports whether the signature is new.
+func (s *Session) remember(signature [16]byte) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, recent := s.recent[signature]
+	if _, older := s.older[signature]; recent || older {
+		return false
+	}
+	if s.recent == nil || len(s.recent) == remembered {
+		s.older, s.recent = s.recent, map[[16]byte]struct{}{}
+	}
+	s.recent[signature] = struct{}{}
+	return true
+}
