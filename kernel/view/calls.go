@@ -1,0 +1,131 @@
+package view
+
+import "strings"
+
+// Calls is what %%calls shows: the tree of calls, with arguments and results.
+type Calls struct {
+	Roots   []*Call
+	Unseen  uint64 // instructions at the end of a long run whose calls are not in the tree
+	Total   uint64 // calls that were seen, shown or not
+	Deepest int
+}
+
+// A Call is one node of the call tree.
+type Call struct {
+	Name         string
+	Arguments    []Value
+	Results      []Value
+	Outcome      Outcome
+	Instructions uint64 // with those of the calls inside it
+	Calls        []*Call
+	Omitted      uint64 // if not 0, this stands for so many calls that are left out
+}
+
+// An Outcome says how a call ended.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Returned   Outcome = iota
+	Unreturned         // the run ended inside it, or it was abandoned
+	Unfollowed         // it was still running when the tree stopped following
+)
+
+// openCalls is the size of tree up to which no branch starts folded.
+const openCalls = 40
+
+func (c Calls) layout() []part {
+	if len(c.Roots) == 0 && c.Unseen == 0 {
+		return Notice("This run made no calls.").layout()
+	}
+	title := Say(Strong, "Calls").Add(Faint, " · "+Count(c.Total, "call")+", "+grouped(uint64(c.Deepest))+" deep")
+	parts := []part{Note(title), tree(c.Roots)}
+	if c.Unseen > 0 {
+		parts = append(parts, Note(Say(Faint, "The tree ends here; the run went on for "+Count(c.Unseen, "more instruction")+".")))
+	}
+	return parts
+}
+
+func (c *Call) line() Line {
+	if c.Omitted > 0 {
+		return gap(c.Omitted, "call")
+	}
+	line := Say(Plain, c.Name+"("+listed(c.Arguments)+")")
+	switch {
+	case c.Outcome == Unreturned:
+		return line.Add(Faint, " did not return")
+	case c.Outcome == Unfollowed:
+		return line.Add(Faint, " still running")
+	case len(c.Results) > 0:
+		line = line.Add(Plain, " → ").Add(Strong, listed(c.Results))
+	}
+	if c.Instructions > 0 {
+		line = line.Add(Faint, " · "+Count(c.Instructions, "instruction"))
+	}
+	return line
+}
+
+func listed(values []Value) string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = value.String()
+	}
+	return strings.Join(texts, ", ")
+}
+
+type tree []*Call
+
+// openDepth returns how many levels can be open with few enough calls showing.
+func (t tree) openDepth() int {
+	depth, showing := 0, len(t)
+	for level := t; len(level) > 0; depth++ {
+		var next tree
+		for _, call := range level {
+			next = append(next, call.Calls...)
+		}
+		if showing += len(next); showing > openCalls {
+			break
+		}
+		level = next
+	}
+	return depth
+}
+
+func (t tree) html(p *page) {
+	p.raw(`<div style="overflow-x:auto;white-space:pre;line-height:1.5;font-size:13px;`, monospace, `">`)
+	t.branches(p, t.openDepth())
+	p.raw(`</div>`)
+}
+
+func (t tree) branches(p *page, open int) {
+	for _, call := range t {
+		if len(call.Calls) == 0 {
+			p.raw(`<div style="margin-left:14px">`)
+			p.line(call.line(), true)
+			p.raw(`</div>`)
+			continue
+		}
+		p.details(open > 0, call.line(), true)
+		p.raw(`<div style="margin-left:4px;padding-left:14px;border-left:`, rule, `">`)
+		tree(call.Calls).branches(p, open-1)
+		p.raw(`</div></details>`)
+	}
+}
+
+func (t tree) text(s *sheet) {
+	for _, call := range t {
+		s.println(s.paint(call.line()))
+		tree(call.Calls).twigs(s)
+	}
+}
+
+func (t tree) twigs(s *sheet) {
+	for i, call := range t {
+		fork, stem := "├─ ", "│  "
+		if i == len(t)-1 {
+			fork, stem = "└─ ", "   "
+		}
+		s.println(fork + s.paint(call.line()))
+		s.indented(stem, func() { tree(call.Calls).twigs(s) })
+	}
+}

@@ -1,0 +1,173 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"asmbook/machine/diagnostic"
+)
+
+// Diagnostics is errors and findings, shown in a cell's output.
+type Diagnostics diagnostic.List
+
+func (list Diagnostics) layout() []part {
+	parts := make([]part, len(list))
+	for i, d := range list {
+		parts[i] = report{d}
+	}
+	return parts
+}
+
+// Traceback returns diagnostics as the lines of a Jupyter error message, which
+// front ends show with their terminal colours.
+func Traceback(list diagnostic.List) []string {
+	return strings.Split(renderText(Diagnostics(list).layout(), true), "\n")
+}
+
+// Terminal returns diagnostics for standard error, each line with its newline.
+func Terminal(list diagnostic.List, colour bool) string {
+	if len(list) == 0 {
+		return ""
+	}
+	return renderText(Diagnostics(list).layout(), colour) + "\n"
+}
+
+// A report draws one diagnostic.
+type report struct{ *diagnostic.Diagnostic }
+
+func (r report) style() Style {
+	if r.Severity == diagnostic.Warning {
+		return Caution
+	}
+	return Bad
+}
+
+func (r report) title() string { return r.Severity.String() + "[" + string(r.Name) + "]" }
+
+// story returns the lines to quote, and which of them is the one to change.
+func (r report) story() (notes []diagnostic.Note, culprit int) {
+	const most = 12
+	notes = elide(r.Story, most, func(n int) diagnostic.Note { return diagnostic.Note{Says: gap(n, "line").String()} })
+	culprit = slices.IndexFunc(notes, func(n diagnostic.Note) bool { return n.Place.SameLine(r.Place) })
+	if !r.Place.Known() {
+		return notes, -1
+	}
+	if culprit < 0 {
+		return append([]diagnostic.Note{{Place: r.Place}}, notes...), 0
+	}
+	notes = slices.Clone(notes)
+	notes[culprit].Place = r.Place
+	return notes, culprit
+}
+
+// A quotation is a source line cut into the stretch at fault and its two sides.
+type quotation struct{ before, marked, after string }
+
+// quote trims a line to its code, and a long one to the part round its mark.
+func quote(place diagnostic.Place) quotation {
+	text := place.Text
+	if place.Column <= 0 {
+		return quotation{before: statement(place)}
+	}
+	start := min(place.Column-1, len(text))
+	end := min(start+max(place.Width, 0), len(text))
+	last := max(commentStart(text), end)
+	q := quotation{
+		before: strings.TrimLeftFunc(text[:start], unicode.IsSpace),
+		marked: clip(text[start:end], maxSource),
+		after:  clip(strings.TrimRightFunc(text[end:last], unicode.IsSpace), maxSource/2),
+	}
+	if runes := []rune(q.before); len(runes) > maxSource {
+		q.before = "…" + string(runes[len(runes)-maxSource/2:])
+	}
+	return q
+}
+
+func (q quotation) whole() bool { return q.marked != "" && q.before == "" && q.after == "" }
+
+func (r report) text(s *sheet) {
+	s.println(s.paint(Say(Strong, r.filePrefix()).Add(r.style(), r.title()).Add(Strong, ": "+r.Message)))
+	notes, culprit := r.story()
+	places, sources := 0, 0
+	for _, note := range notes {
+		q := quote(note.Place)
+		places = max(places, where(note.Place).columns())
+		sources = max(sources, Say(Plain, q.before+q.marked+q.after).columns())
+	}
+	for i, note := range notes {
+		place, q := where(note.Place), quote(note.Place)
+		source := Say(Plain, q.before+q.marked+q.after)
+		s.println("  " + s.paint(place) + spaces(places-place.columns()+4) +
+			s.paint(source) + spaces(sources-source.columns()+4) + legible(note.Says))
+		if i == culprit && note.Place.Column > 0 && !q.whole() {
+			carets := strings.Repeat("^", max(Say(Plain, q.marked).columns(), 1))
+			s.println(spaces(places+6+Say(Plain, q.before).columns()) + s.paint(Say(r.style(), carets)))
+		}
+	}
+	for advice := range strings.Lines(r.Advice) {
+		s.println("  " + legible(expandTabs(advice)))
+	}
+}
+
+// filePrefix returns the FILE:LINE:COLUMN that editors jump to.
+func (r report) filePrefix() string {
+	place := r.Place
+	if place.File == "" {
+		return ""
+	}
+	if !place.Known() {
+		return place.File + ": "
+	}
+	before := len(place.Text) - len(strings.TrimLeft(place.Text, " \t"))
+	if place.Column > 0 {
+		before = utf8.RuneCountInString(place.Text[:min(place.Column-1, len(place.Text))])
+	}
+	return fmt.Sprintf("%s:%d:%d: ", place.File, place.Line, before+1)
+}
+
+func (r report) html(p *page) {
+	hue := "255,60,60"
+	if r.Severity == diagnostic.Warning {
+		hue = "255,170,0"
+	}
+	p.raw(`<div style="margin:6px 0;padding:6px 10px;overflow-x:auto;border-left:4px solid rgb(`, hue, `);background:rgba(`, hue, `,0.09)">`)
+	Note(append(Say(Code|Strong, r.title()).Add(Plain, ": "), prose(r.Message)...)).html(p)
+	r.storyHTML(p)
+	for advice := range strings.Lines(r.Advice) {
+		if advice = strings.TrimRight(advice, "\n"); strings.HasPrefix(advice, " ") || strings.HasPrefix(advice, "\t") {
+			preformatted{Say(Plain, expandTabs(advice))}.html(p)
+		} else {
+			Notice(advice).html(p)
+		}
+	}
+	p.raw(`</div>`)
+}
+
+func (r report) storyHTML(p *page) {
+	notes, culprit := r.story()
+	if len(notes) == 0 {
+		return
+	}
+	p.raw(`<table style="margin:4px 0 4px 8px;border-collapse:collapse">`)
+	for i, note := range notes {
+		q := quote(note.Place)
+		source := Say(Code, q.before+q.marked+q.after)
+		switch {
+		case i == culprit && q.marked != "":
+			source = Say(Code, q.before).Add(Code|r.style(), q.marked).Add(Code, q.after)
+		case i == culprit:
+			source = Say(Code|r.style(), source.String())
+		}
+		p.raw(`<tr style="background:none">`)
+		for column, line := range []Line{where(note.Place), source, prose(note.Says)} {
+			p.openCell("td", 1, false, []string{";white-space:pre", ";white-space:pre", ""}[column])
+			p.line(line, false)
+			p.raw(`</td>`)
+		}
+		p.raw(`</tr>`)
+	}
+	p.raw(`</table>`)
+}

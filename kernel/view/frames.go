@@ -1,0 +1,146 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"asmbook/machine/diagnostic"
+)
+
+// Frames is what %%frames shows: the stack after each call, push, pop and
+// return, as columns beside one list of addresses.
+type Frames struct {
+	Link      string // the link register's name
+	Snapshots []Snapshot
+}
+
+// A Snapshot is the stack just after one event.
+type Snapshot struct {
+	Event   string // "call sum", "push", "pop and return"
+	Place   diagnostic.Place
+	Link    string // what the link register holds: "return to main, line 3"
+	Relink  bool   // the event changed it
+	Stack   Stack
+	Stale   []Slot // freed slots, whose values linger below the stack pointer
+	Stored  []uint32
+	Skipped uint64 // instructions since the last snapshot whose events are left out
+}
+
+// snapshotsAcross is how many columns fit a projected page.
+const snapshotsAcross = 4
+
+func (f Frames) layout() []part {
+	if len(f.Snapshots) == 0 {
+		return Notice("This run made no calls and did not use the stack.").layout()
+	}
+	var blocks Blocks
+	for first := 0; first < len(f.Snapshots); {
+		if skipped := f.Snapshots[first].Skipped; skipped > 0 {
+			blocks = append(blocks, Note(gap(skipped, "instruction")))
+		}
+		end := first + 1
+		for end < min(len(f.Snapshots), first+snapshotsAcross) && f.Snapshots[end].Skipped == 0 {
+			end++
+		}
+		blocks = append(blocks, f.table(first, f.Snapshots[first:end]))
+		first = end
+	}
+	return blocks.layout()
+}
+
+func (f Frames) table(before int, snapshots []Snapshot) Table {
+	table := Table{Columns: make([]Column, 1+len(snapshots)), Limit: 2 * MaxRows}
+	events, sources, links := Cells(nil), Cells(nil), Cells(Say(Faint, f.Link))
+	columns := make([]map[uint32]Cell, len(snapshots))
+	for i, snapshot := range snapshots {
+		link := Plain
+		if snapshot.Relink {
+			link = Changed
+		}
+		events.Cells = append(events.Cells, Cell{Line: Say(Faint, strconv.Itoa(before+i+1)+". ").Add(Strong, snapshot.Event)})
+		sources.Cells = append(sources.Cells, Cell{Line: Say(Faint, clip(statement(snapshot.Place), 30))})
+		links.Cells = append(links.Cells, Cell{Line: Say(link, snapshot.Link)})
+		columns[i] = snapshot.cells()
+	}
+	links.Rule = true
+	table.Rows = slices.Concat([]Row{events, sources, links}, slotRows(columns))
+	for i := range table.Rows {
+		table.Rows[i].Tint = blank
+	}
+	table.Ruled = true
+	return table
+}
+
+// slotRows lines the columns up by address, and marks where addresses jump.
+func slotRows(columns []map[uint32]Cell) []Row {
+	var addresses []uint32
+	for _, column := range columns {
+		for at := range column {
+			addresses = append(addresses, at)
+		}
+	}
+	slices.SortFunc(addresses, func(a, b uint32) int { return cmp.Compare(b, a) })
+	addresses = slices.Compact(addresses)
+	var rows []Row
+	for i, at := range addresses {
+		if i > 0 && addresses[i-1]-at > 4 {
+			rows = append(rows, Cells(gap(int(addresses[i-1]-at)/4-1, "word")))
+		}
+		row := Cells(Say(Faint, address(at)))
+		row.Rule = i == 0
+		for _, column := range columns {
+			row.Cells = append(row.Cells, column[at])
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// cells returns the snapshot's slots by address.
+func (s Snapshot) cells() map[uint32]Cell {
+	cells := map[uint32]Cell{}
+	for _, slot := range s.Stale {
+		cells[slot.Address] = Cell{Line: Say(Faint|Struck, slot.brief()).Add(Faint, " stale")}
+	}
+	for _, frame := range s.Stack.Frames {
+		for i, slot := range frame.Slots {
+			if slot.Omitted > 0 {
+				continue
+			}
+			cell := Cell{Line: s.contents(slot), Tint: tint(frame.Depth)}
+			if i == 0 {
+				cell.Label, cell.Rule = frame.Name, true
+			}
+			cells[slot.Address] = cell
+		}
+	}
+	return cells
+}
+
+func (s Snapshot) contents(slot Slot) Line {
+	line := Say(Plain, slot.brief())
+	switch {
+	case slot.Unset:
+		line = Say(Faint, slot.brief())
+	case slices.Contains(s.Stored, slot.Address):
+		line = Say(Strong, slot.brief())
+	}
+	if slot.Address == s.Stack.Top&^3 {
+		line = line.Add(Strong, " ← "+s.Stack.Pointer)
+	}
+	return line
+}
+
+// brief returns a slot's meaning and value in few words.
+func (s Slot) brief() string {
+	switch {
+	case s.Unset:
+		return "not set"
+	case s.Meaning == "":
+		return s.Value.String()
+	case s.Return:
+		return s.Meaning
+	}
+	return s.Meaning + " = " + s.Value.String()
+}

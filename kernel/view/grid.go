@@ -1,0 +1,218 @@
+package view
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A grid is a table in which every row spans exactly the table's columns, and
+// every column has something in it.
+type grid Table
+
+func (t Table) grid() grid {
+	columns := slices.Clone(t.Columns)
+	for _, row := range t.Rows {
+		columns = append(columns, make([]Column, max(row.width()-len(columns), 0))...)
+	}
+	used := make([]bool, len(columns))
+	for _, row := range t.Rows {
+		at := 0
+		for _, cell := range row.Cells {
+			used[at] = used[at] || len(cell.Line) > 0
+			at += 1 + cell.Extra
+		}
+	}
+	g := grid{Title: t.Title, Ruled: t.Ruled, Rows: make([]Row, len(t.Rows))}
+	for i, column := range columns {
+		if used[i] {
+			g.Columns = append(g.Columns, column)
+		}
+	}
+	for i, row := range t.Rows {
+		g.Rows[i] = row.fitted(used)
+	}
+	return g
+}
+
+func (r Row) width() int {
+	width := len(r.Cells)
+	for _, cell := range r.Cells {
+		width += cell.Extra
+	}
+	return width
+}
+
+// fitted returns the row with only the used columns, and its last cell
+// stretched to the edge.
+func (r Row) fitted(used []bool) Row {
+	cells, at := make([]Cell, 0, len(r.Cells)), 0
+	for i, cell := range r.Cells {
+		end := at + 1 + cell.Extra
+		if i == len(r.Cells)-1 {
+			end = len(used)
+		}
+		for cell.Extra = -1; at < end; at++ {
+			if used[at] {
+				cell.Extra++
+			}
+		}
+		if cell.Extra >= 0 {
+			cells = append(cells, cell)
+		}
+	}
+	r.Cells = cells
+	return r
+}
+
+// headings returns the row of headings, which is empty if no column has a name.
+func (g grid) headings() Row {
+	var row Row
+	if !slices.ContainsFunc(g.Columns, func(c Column) bool { return c.Name != "" }) {
+		return row
+	}
+	for i, column := range g.Columns {
+		if column.Name == "" && i > 0 {
+			row.Cells[len(row.Cells)-1].Extra++
+		} else {
+			row.Cells = append(row.Cells, Cell{Line: Say(Plain, column.Name)})
+		}
+	}
+	return row
+}
+
+// right reports whether a cell that starts in the given column is set right.
+func (g grid) right(cell Cell, column int) bool { return g.Columns[column].Right && cell.Extra == 0 }
+
+func (g grid) html(p *page) {
+	p.raw(`<div style="flex:none;margin:4px 24px 4px 0">`)
+	Note(g.Title).html(p)
+	p.raw(`<table style="margin:0;border-collapse:collapse;`, monospace, `">`)
+	if headings := g.headings(); len(headings.Cells) > 0 {
+		p.raw(`<thead style="font-family:sans-serif;font-size:85%;opacity:0.7;border-bottom:`, rule, `">`)
+		g.rowHTML(p, headings, "th")
+		p.raw(`</thead>`)
+	}
+	for _, row := range g.Rows {
+		g.rowHTML(p, row, "td")
+	}
+	p.raw(`</table></div>`)
+}
+
+func (g grid) rowHTML(p *page, row Row, tag string) {
+	if css := boxCSS(row.Tint, row.Rule); css != "" {
+		p.raw(`<tr style="`, css[1:], `">`)
+	} else {
+		p.raw(`<tr>`)
+	}
+	column := 0
+	for _, cell := range row.Cells {
+		g.cellHTML(p, cell, column, tag)
+		column += 1 + cell.Extra
+	}
+	p.raw(`</tr>`)
+}
+
+func (g grid) cellHTML(p *page, cell Cell, column int, tag string) {
+	css := boxCSS(cell.Tint, cell.Rule)
+	if g.Ruled && column > 0 {
+		css += ";vertical-align:bottom;border-left:" + rule
+	}
+	if len(cell.Line) == 0 && css == "" && cell.Extra == 0 {
+		p.raw(`<td style="padding:0"></td>`)
+		return
+	}
+	if text := cell.Line.String(); strings.Contains(text, "  ") || strings.HasPrefix(text, " ") {
+		css += ";white-space:pre"
+	}
+	p.openCell(tag, 1+cell.Extra, g.right(cell, column), css)
+	if cell.Label != "" {
+		p.raw(`<div style="font-size:85%">`)
+		p.span(Span{cell.Label, Faint})
+		p.raw(`</div>`)
+	}
+	p.line(cell.Line, true)
+	p.raw("</", tag, ">")
+}
+
+func boxCSS(tint Tint, ruled bool) string {
+	css := ""
+	if tint != "" {
+		css = ";background:" + string(tint)
+	}
+	if ruled {
+		css += ";border-top:" + rule
+	}
+	return css
+}
+
+// openCell aligns every cell itself, since JupyterLab's own rule is the right.
+func (p *page) openCell(tag string, width int, right bool, css string) {
+	p.raw("<", tag)
+	if width > 1 {
+		p.raw(` colspan="`, strconv.Itoa(width), `"`)
+	}
+	side := "left"
+	if right {
+		side = "right"
+	}
+	p.raw(` style="padding:2px 7px;text-align:`, side, css, `">`)
+}
+
+func (g grid) text(s *sheet) {
+	Note(g.Title).text(s)
+	rows := g.Rows
+	if headings := g.headings(); len(headings.Cells) > 0 {
+		rows = append([]Row{headings}, rows...)
+	}
+	edges := g.edges(rows)
+	for _, row := range rows {
+		s.println("  " + g.rowText(s, row, edges))
+	}
+}
+
+// gutter is the space between columns of text.
+const gutter = 2
+
+// edges returns where each column starts, and where the last ends. A cell that
+// spans to the last column may run past its end.
+func (g grid) edges(rows []Row) []int {
+	edges := make([]int, len(g.Columns)+1)
+	for end := 1; end < len(edges); end++ {
+		edges[end] = edges[end-1]
+		for _, row := range rows {
+			start := 0
+			for _, cell := range row.Cells {
+				if start+1+cell.Extra == end && (cell.Extra == 0 || end < len(g.Columns)) {
+					edges[end] = max(edges[end], edges[start]+cell.labelled().columns()+gutter)
+				}
+				start += 1 + cell.Extra
+			}
+		}
+	}
+	return edges
+}
+
+func (c Cell) labelled() Line {
+	if c.Label == "" {
+		return c.Line
+	}
+	return append(Say(Faint, c.Label+": "), c.Line...)
+}
+
+func (g grid) rowText(s *sheet, row Row, edges []int) string {
+	var text strings.Builder
+	column := 0
+	for _, cell := range row.Cells {
+		line := cell.labelled()
+		padding := edges[column+1+cell.Extra] - edges[column] - line.columns()
+		if g.right(cell, column) {
+			text.WriteString(spaces(padding - gutter))
+			padding = gutter
+		}
+		text.WriteString(s.paint(line))
+		text.WriteString(spaces(padding))
+		column += 1 + cell.Extra
+	}
+	return text.String()
+}

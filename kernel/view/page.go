@@ -1,0 +1,128 @@
+package view
+
+import (
+	"html"
+	"strings"
+)
+
+// Styles are inline, and name no text colour, because that is all that survives
+// in an untrusted notebook and reads well on both a light and a dark page.
+const (
+	monospace = "font-family:Menlo,Consolas,monospace"
+	rule      = "1px solid rgba(128,128,128,0.4)"
+	amber     = "rgba(255,170,0,0.25)"
+	green     = "rgba(0,180,80,0.2)"
+	red       = "rgba(255,60,60,0.2)"
+)
+
+// A page collects HTML. Only line and escaped may be given a user's text.
+type page struct{ strings.Builder }
+
+func renderHTML(parts []part) string {
+	if len(parts) == 0 {
+		return ""
+	}
+	var p page
+	p.Grow(4096)
+	p.raw(`<div class="asmbook">`)
+	p.parts(parts)
+	p.raw(`</div>`)
+	return p.String()
+}
+
+func (p *page) raw(markup ...string) {
+	for _, piece := range markup {
+		p.WriteString(piece)
+	}
+}
+
+// parts writes the parts, with each run of tables in a row that wraps.
+func (p *page) parts(parts []part) {
+	for i, each := range parts {
+		if isTable(parts, i) && !isTable(parts, i-1) {
+			p.raw(`<div style="display:flex;flex-wrap:wrap;align-items:flex-start;overflow-x:auto">`)
+		}
+		each.html(p)
+		if isTable(parts, i) && !isTable(parts, i+1) {
+			p.raw(`</div>`)
+		}
+	}
+}
+
+func isTable(parts []part, i int) bool {
+	if i < 0 || i >= len(parts) {
+		return false
+	}
+	_, is := parts[i].(grid)
+	return is
+}
+
+// details opens a details element, which the caller closes.
+func (p *page) details(open bool, title Line, fixed bool) {
+	p.raw(`<details`)
+	if open {
+		p.raw(` open`)
+	}
+	p.raw(`><summary style="cursor:pointer">`)
+	p.line(title, fixed)
+	p.raw(`</summary>`)
+}
+
+// line writes spans. If fixed, the font is of fixed width already.
+func (p *page) line(line Line, fixed bool) {
+	for _, span := range line {
+		if fixed {
+			span.Style &^= Code
+		}
+		p.span(span)
+	}
+}
+
+func (p *page) span(span Span) {
+	tag, css := "span", span.Style.css()
+	if span.Style&(Strong|Changed|Good|Bad|Caution) != 0 {
+		tag = "b"
+	}
+	switch {
+	case css != "":
+		p.raw("<", tag, ` style="`, css, `">`)
+	case tag == "b":
+		p.raw("<b>")
+	default:
+		p.escaped(span.Text)
+		return
+	}
+	p.escaped(span.Text)
+	p.raw("</", tag, ">")
+}
+
+func (s Style) css() string {
+	css := ""
+	for _, look := range [...]struct {
+		style Style
+		css   string
+	}{
+		{Code, monospace},
+		{Faint, "opacity:0.65"},
+		{Struck, "text-decoration:line-through"},
+		{Changed | Caution, "background:" + amber},
+		{Good, "background:" + green},
+		{Bad, "background:" + red},
+	} {
+		if s&look.style != 0 {
+			css += ";" + look.css
+		}
+	}
+	return strings.TrimPrefix(css, ";")
+}
+
+// escaped writes a user's text. MathJax would typeset `$t0, 4($sp)` and `\(`,
+// but never looks inside a code element.
+func (p *page) escaped(text string) {
+	text = html.EscapeString(legible(text))
+	if strings.ContainsAny(text, `$\`) {
+		p.raw(`<code style="background:none;padding:0;font:inherit">`, text, `</code>`)
+		return
+	}
+	p.raw(text)
+}

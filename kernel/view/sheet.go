@@ -1,0 +1,146 @@
+package view
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/fatih/color"
+	"github.com/mattn/go-runewidth"
+)
+
+// MaxText is the most bytes of one span that are shown.
+const MaxText = 2000
+
+// A sheet collects plain text, or text with a terminal's colours.
+type sheet struct {
+	strings.Builder
+	margin string
+	colour bool
+}
+
+func renderText(parts []part, colour bool) string {
+	s := sheet{colour: colour}
+	s.parts(parts)
+	return strings.TrimRight(s.String(), "\n")
+}
+
+// parts writes the parts, with a blank line after each but a note.
+func (s *sheet) parts(parts []part) {
+	for i, each := range parts {
+		each.text(s)
+		if _, isNote := each.(Note); !isNote && i < len(parts)-1 {
+			s.WriteByte('\n')
+		}
+	}
+}
+
+func (s *sheet) println(text string) {
+	s.WriteString(strings.TrimRight(s.margin+text, " "))
+	s.WriteByte('\n')
+}
+
+func (s *sheet) indented(margin string, write func()) {
+	outer := s.margin
+	s.margin += margin
+	write()
+	s.margin = outer
+}
+
+// paint returns the line's text, coloured if the sheet is.
+func (s *sheet) paint(line Line) string {
+	var text strings.Builder
+	for _, span := range line {
+		if s.colour {
+			text.WriteString(span.Style.ansi(legible(span.Text)))
+		} else {
+			text.WriteString(legible(span.Text))
+		}
+	}
+	return text.String()
+}
+
+func (s Style) ansi(text string) string {
+	var pen *color.Color
+	switch {
+	case s&Bad != 0:
+		pen = color.New(color.Bold, color.FgRed)
+	case s&(Caution|Changed) != 0:
+		pen = color.New(color.Bold, color.FgYellow)
+	case s&Good != 0:
+		pen = color.New(color.Bold, color.FgGreen)
+	case s&Strong != 0:
+		pen = color.New(color.Bold)
+	default:
+		return text
+	}
+	pen.EnableColor()
+	return pen.Sprint(text)
+}
+
+// legible keeps a user's text on its line, of bounded length, and free of codes
+// that a terminal would obey or that would turn the line around.
+func legible(text string) string {
+	if len(text) > MaxText {
+		text = strings.ToValidUTF8(text[:MaxText], "") + "…"
+	}
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r >= ' ' && r <= '~':
+			return r
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// columns measures text on a terminal. The user's locale is left out of it, so
+// that output is the same everywhere.
+func columns(text string) int {
+	for i := range len(text) {
+		if text[i] > '~' {
+			return (&runewidth.Condition{StrictEmojiNeutral: true}).StringWidth(text)
+		}
+	}
+	return len(text)
+}
+
+func (l Line) columns() int {
+	width := 0
+	for _, span := range l {
+		width += columns(legible(span.Text))
+	}
+	return width
+}
+
+// clip shortens text to at most limit characters.
+func clip(text string, limit int) string {
+	count, cut := 0, 0
+	for i := range text {
+		if count++; count == limit {
+			cut = i
+		} else if count > limit {
+			return text[:cut] + "…"
+		}
+	}
+	return text
+}
+
+func expandTabs(text string) string {
+	var expanded strings.Builder
+	width := 0
+	for {
+		before, after, found := strings.Cut(text, "\t")
+		expanded.WriteString(before)
+		if !found {
+			return expanded.String()
+		}
+		width += columns(before)
+		expanded.WriteString(spaces(8 - width%8))
+		width, text = 0, after
+	}
+}
+
+func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }

@@ -1,0 +1,88 @@
+package view
+
+// A Moment says when a stack table was taken.
+type Moment uint8
+
+// The moments.
+const (
+	Now Moment = iota
+	Deepest
+	End
+)
+
+// A Stack is the stack table. High addresses come first, so the stack grows
+// down the page.
+type Stack struct {
+	When    Moment
+	Pointer string // the stack pointer's name
+	Top     uint32 // its value
+	Size    uint32 // bytes in use
+	Frames  []Frame
+}
+
+// A Frame is the part of the stack that belongs to one call.
+type Frame struct {
+	Name    string
+	Depth   int // 0 for top-level code
+	Slots   []Slot
+	Omitted int // if not 0, this stands for so many frames that are left out
+}
+
+// A Slot is one word of the stack.
+type Slot struct {
+	Address uint32
+	Value   Value
+	Meaning string // "saved R4", "return to main, line 3"
+	Return  bool   // it is a return address
+	Unset   bool   // nothing has been stored here
+	Omitted int    // if not 0, this stands for so many words that are left out
+}
+
+func (s Stack) layout() []part {
+	title := [...]string{Now: "Stack", Deepest: "Stack at its deepest", End: "Stack at the end"}[s.When]
+	if len(s.Frames) == 0 {
+		return Note(Say(Plain, "The stack is empty: ").Add(Code, s.Pointer+" = "+address(s.Top))).layout()
+	}
+	table := Table{
+		Title:   Say(Strong, title).Add(Faint, " · "+Count(s.Size, "byte")),
+		Columns: []Column{{Name: "Frame"}, {Name: "Address"}, {Name: "Value"}, {Right: true}, {Name: "Meaning"}, {}},
+		Limit:   2 * MaxRows,
+	}
+	for _, frame := range s.Frames {
+		table.Rows = append(table.Rows, s.rows(frame)...)
+	}
+	return table.layout()
+}
+
+func (s Stack) rows(frame Frame) []Row {
+	if frame.Omitted > 0 {
+		return []Row{{Cells: []Cell{{Line: gap(frame.Omitted, "frame")}}, Tint: blank, Rule: true}}
+	}
+	rows := make([]Row, len(frame.Slots))
+	for i, slot := range frame.Slots {
+		rows[i] = s.row(slot)
+		rows[i].Tint = tint(frame.Depth)
+	}
+	if len(rows) > 0 {
+		rows[0].Cells[0].Line, rows[0].Rule = Say(Strong, frame.Name), true
+	}
+	return rows
+}
+
+func (s Stack) row(slot Slot) Row {
+	if slot.Omitted > 0 {
+		return Cells(nil, gap(slot.Omitted, "word"))
+	}
+	var pointer, decimal Line
+	if slot.Address == s.Top&^3 {
+		pointer = Say(Strong, "← "+s.Pointer)
+	}
+	if slot.Unset {
+		return Cells(nil, Say(Faint, address(slot.Address)), Say(Faint, "not set"), nil, Say(Faint, slot.Meaning), pointer)
+	}
+	if !slot.Value.Pointer {
+		decimal = Say(Plain, slot.Value.Decimal())
+	}
+	meaning := join(Span{Text: " "}, Say(Plain, slot.Meaning), slot.Value.hint())
+	return Cells(nil, Say(Faint, address(slot.Address)), Say(Plain, slot.Value.Hex()), decimal, meaning, pointer)
+}

@@ -1,0 +1,114 @@
+package view
+
+import (
+	"strconv"
+
+	"asmbook/machine/diagnostic"
+)
+
+// A State is the machine between two instructions, for the stepper.
+type State struct {
+	Next      diagnostic.Place   // nowhere at the run's end
+	Around    []diagnostic.Place // the lines round it, itself included
+	Registers []Register         // Before is the value one step earlier
+	Flags     []Flag
+	Stack     Stack
+}
+
+// A stepper shows one state at a time, chosen by radio buttons, so the arrow
+// keys step with no script. An untrusted notebook drops the style element, and
+// is left with all the states in a strip that scrolls.
+type stepper []State
+
+// A style element applies to the whole page, so every rule names the class.
+const stepperStyle = `<style>` +
+	`.asmbook-steps{flex-wrap:wrap}` +
+	`.asmbook-steps>input{display:block!important;appearance:none;margin:0 2px 2px 0;width:26px;height:22px;` +
+	`line-height:22px;text-align:center;font-size:12px;color:inherit;cursor:pointer;border-radius:3px;background:rgba(128,128,128,.15)}` +
+	`.asmbook-steps>input::before{content:attr(value)}` +
+	`.asmbook-steps>input:checked{font-weight:bold;background:rgba(255,170,0,.55)}` +
+	`.asmbook-steps>div{display:none;order:1;width:100%;margin:6px 0 0!important;border:0!important;padding:0!important;gap:24px}` +
+	`.asmbook-steps>input:checked+div{display:flex}` +
+	`</style>`
+
+func (states stepper) html(p *page) {
+	p.details(false, Say(Strong, "Step through it").Add(Faint, " · pick a step, then use the arrow keys"), false)
+	p.raw(stepperStyle, `<form><div class="asmbook-steps" style="display:flex;overflow-x:auto;font-size:13px">`)
+	for i, state := range states {
+		p.raw(`<input type="radio" name="step" value="`, strconv.Itoa(i), `" data-lm-suppress-shortcuts="true" style="display:none"`)
+		if i == 0 {
+			p.raw(` checked`)
+		}
+		p.raw(`><div style="flex:none;margin:4px 12px 4px 0;padding-right:12px;border-right:`, rule, `">`)
+		state.source(i).html(p)
+		state.registers().html(p)
+		state.stack().html(p)
+		p.raw(`</div>`)
+	}
+	p.raw(`</div></form></details>`)
+}
+
+// text adds nothing, since the trace above it holds every change.
+func (stepper) text(*sheet) {}
+
+func (s State) source(done int) preformatted {
+	title := "After " + Count(done, "step")
+	if s.Next.Known() {
+		title += ", before " + s.Next.String()
+	}
+	lines := preformatted{Say(Strong, title)}
+	for i, source := range excerpt(s.Around) {
+		number := strconv.Itoa(s.Around[i].Line)
+		text := spaces(3-len(number)) + number + "  " + clip(source.String(), 44)
+		if s.Around[i].SameLine(s.Next) {
+			lines = append(lines, Say(Changed, "▸"+text+spaces(stepperWidth-columns(text))))
+		} else {
+			lines = append(lines, Say(Plain, " "+text))
+		}
+	}
+	lines[0] = lines[0].Add(Plain, spaces(stepperWidth+1-columns(title)))
+	return lines
+}
+
+// stepperWidth keeps the panes still as the source changes under them.
+const stepperWidth = 49
+
+func (s State) registers() preformatted {
+	lines := preformatted{Say(Strong, "Registers").Add(Plain, spaces(15))}
+	for _, reg := range s.Registers {
+		style := Plain
+		if reg.Before.Bits != reg.After.Bits {
+			style = Changed
+		}
+		lines = append(lines, Say(Plain, reg.Name+spaces(5-len(reg.Name))).Add(style, clip(reg.After.String(), 19)))
+	}
+	if len(s.Flags) > 0 {
+		lines = append(lines, flagsNow(s.Flags))
+	}
+	return lines
+}
+
+func (s State) stack() preformatted {
+	lines := preformatted{Say(Strong, "Stack")}
+	width := 0
+	for _, frame := range s.Stack.Frames {
+		width = max(width, columns(frame.Name))
+	}
+	for _, frame := range s.Stack.Frames {
+		name := frame.Name
+		for _, slot := range frame.Slots {
+			text := slot.brief()
+			if slot.Omitted > 0 {
+				text = gap(slot.Omitted, "word").String()
+			}
+			lines, name = append(lines, Say(Plain, name+spaces(width+2-columns(name))+text)), ""
+		}
+		if frame.Omitted > 0 {
+			lines = append(lines, gap(frame.Omitted, "frame"))
+		}
+	}
+	if len(lines) == 1 {
+		return append(lines, Say(Plain, "empty"))
+	}
+	return lines
+}

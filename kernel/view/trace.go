@@ -1,0 +1,127 @@
+package view
+
+import (
+	"strconv"
+
+	"asmbook/machine/diagnostic"
+)
+
+// A Trace is what %%trace shows: each instruction, and what it did.
+type Trace struct {
+	Steps  []Step
+	States []State // for a short run, the machine before each step and at the end
+}
+
+// A Step is one instruction that ran.
+type Step struct {
+	Number  uint64 // from 1
+	Place   diagnostic.Place
+	Real    string // the instruction itself, where its source line does not say it
+	Depth   int    // calls in progress
+	Changes []Held // the registers and memory that it wrote
+	Flags   []Flag // all of them, if it set any
+	Flow    string // "branched to loop", "did not branch", "called sum"
+	Folded  uint64 // if not 0, this stands for so many instructions that are left out
+	Turns   uint64 // the turns of a loop that those made, if they were whole turns
+}
+
+func (t Trace) layout() []part {
+	table := stepTable(t.Steps)
+	if len(t.States) == 0 {
+		return table.layout()
+	}
+	return append(table.layout(), stepper(t.States))
+}
+
+func stepTable(steps []Step) Table {
+	table := Table{Limit: 400, Columns: []Column{
+		{Name: "Step", Right: true}, {Name: "Line"}, {Name: "Instruction"}, {Name: "What it did"},
+	}}
+	var last diagnostic.Place
+	for _, step := range steps {
+		table.Rows = append(table.Rows, step.row(last))
+		if step.Place.Known() {
+			last = step.Place
+		}
+	}
+	return table
+}
+
+func (s Step) row(last diagnostic.Place) Row {
+	const deepestIndent = 8
+	if s.Turns > 0 {
+		return Cells(nil, gap(s.Turns, "turn").Add(Faint, " of this loop ("+Count(s.Folded, "instruction")+")"))
+	}
+	if s.Folded > 0 {
+		return Cells(nil, gap(s.Folded, "instruction"))
+	}
+	source := Say(Plain, spaces(min(s.Depth, deepestIndent))+statement(s.Place))
+	if s.Real != "" && s.Place.Known() {
+		source = source.Add(Faint, " as "+s.Real)
+	} else {
+		source = source.Add(Plain, s.Real)
+	}
+	return Cells(Say(Faint, grouped(s.Number)), lineAfter(s.Place, last), source, s.effect())
+}
+
+// lineAfter names a line, with its cell or file only if the last had another.
+func lineAfter(place, last diagnostic.Place) Line {
+	if place.Known() && last.Known() && place.Cell == last.Cell && place.File == last.File {
+		return Say(Faint, "line "+strconv.Itoa(place.Line))
+	}
+	return where(place)
+}
+
+func (s Step) effect() Line {
+	const most = 8
+	var effects []Line
+	for _, change := range s.Changes[:min(len(s.Changes), most)] {
+		effects = append(effects, change.line())
+	}
+	if len(s.Changes) > most {
+		effects = append(effects, Say(Faint, grouped(uint64(len(s.Changes)-most))+" more"))
+	}
+	effects = append(effects, flagsNow(s.Flags), Say(Plain, s.Flow))
+	return join(Span{", ", Plain}, effects...)
+}
+
+func (h Held) line() Line {
+	line := Say(Plain, h.In+" = ").Add(Strong, h.Value.String())
+	if h.Value.Literal != "" && !h.Value.Pointer {
+		line = line.Add(Plain, " "+h.Value.Literal)
+	}
+	return line
+}
+
+// Why is what %why shows: the instructions that gave something its value.
+type Why struct {
+	Subject Held
+	Steps   []Step   // in the order they ran; the last one wrote the subject
+	Origins []Held   // values that they used, and that were there before the run
+	Unknown []string // names that they used, and whose earlier steps are left out
+}
+
+func (w Why) layout() []part {
+	subject := Say(Code|Strong, w.Subject.In).Add(Plain, " is ").Add(Code|Strong, w.Subject.Value.String())
+	if len(w.Steps) == 0 && len(w.Unknown) > 0 {
+		return Note(subject.Add(Plain, ", and no recent instruction of this long run wrote it.")).layout()
+	}
+	if len(w.Steps) == 0 {
+		return Note(subject.Add(Plain, ", as it was before the last run: no instruction of that run wrote it.")).layout()
+	}
+	table := stepTable(w.Steps)
+	table.Title = subject.Add(Plain, " because of these instructions")
+	table.Rows[len(table.Rows)-1].Tint = current
+	blocks := Blocks{table}
+	if len(w.Origins) > 0 {
+		line := Say(Plain, "Before the run: ")
+		for i, origin := range w.Origins {
+			line = line.Add(Plain, ", "[:2*min(i, 1)]).Add(Code, origin.line().String())
+		}
+		blocks = append(blocks, Note(line))
+	}
+	if len(w.Unknown) > 0 {
+		blocks = append(blocks, Note(named("Earlier instructions, not shown, set ", w.Unknown)))
+	}
+	return blocks.layout()
+}

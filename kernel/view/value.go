@@ -1,0 +1,137 @@
+package view
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// A Type says how many bits a value has, and how they read as a number.
+type Type uint8
+
+// The types. Words and longs are signed; halves and bytes are not.
+const (
+	Word Type = iota
+	Half
+	Byte
+	Long
+	Single
+	Double
+)
+
+// Size returns the type's size in bytes.
+func (t Type) Size() int {
+	return [...]int{Word: 4, Half: 2, Byte: 1, Long: 8, Single: 4, Double: 8}[t]
+}
+
+func (t Type) String() string {
+	return [...]string{Word: "word", Half: "half", Byte: "byte", Long: "long", Single: "float", Double: "double"}[t]
+}
+
+// A Value is the contents of a register or of memory.
+type Value struct {
+	Bits    uint64
+	Type    Type
+	Pointer bool   // it is an address, so its decimal form says little
+	Label   string // where it points: "buffer+12", "main, line 3"
+	Literal string // the character that it is, or the string that it points at, with quotes
+}
+
+// Hex returns the value's bits, with all their digits.
+func (v Value) Hex() string {
+	digits := strings.ToUpper(strconv.FormatUint(v.Bits, 16))
+	return "0x" + strings.Repeat("0", max(2*v.Type.Size()-len(digits), 0)) + digits
+}
+
+// Decimal returns the value as a number.
+func (v Value) Decimal() string {
+	switch v.Type {
+	case Word:
+		return strconv.Itoa(int(int32(v.Bits)))
+	case Single:
+		return decimalFloat(float64(math.Float32frombits(uint32(v.Bits))), 32)
+	case Double:
+		return decimalFloat(math.Float64frombits(v.Bits), 64)
+	}
+	return strconv.FormatInt(int64(v.Bits), 10)
+}
+
+func decimalFloat(number float64, bits int) string {
+	text := strconv.FormatFloat(number, 'g', -1, bits)
+	if size := math.Abs(number); size >= 1e-4 && size < 1e15 {
+		text = strconv.FormatFloat(number, 'f', -1, bits)
+	}
+	if !strings.ContainsAny(text, ".eIN") {
+		text += ".0"
+	}
+	return text
+}
+
+// String returns the one form of the value that a programmer would most likely
+// write: a label, a number of everyday size, or else hexadecimal.
+func (v Value) String() string {
+	const everyday = 1 << 24
+	switch {
+	case v.Label != "":
+		return v.Label
+	case v.Pointer && v.Literal != "":
+		return v.Literal
+	case v.Pointer:
+		return v.Hex()
+	case v.Type == Word && (int32(v.Bits) >= everyday || int32(v.Bits) <= -everyday) && looksLikePattern(v.Hex()[2:]):
+		return v.Hex()
+	}
+	return v.Decimal()
+}
+
+// looksLikePattern reports whether hexadecimal digits were more likely chosen
+// as bits than as a quantity: they count up, or use few different digits.
+func looksLikePattern(digits string) bool {
+	seen := map[rune]bool{}
+	for _, digit := range digits {
+		seen[digit] = true
+	}
+	return len(seen) <= 3 || strings.Contains("0123456789ABCDEF FEDCBA9876543210 DEADBEEF CAFEBABE", digits)
+}
+
+// hint says what else the value is: `→ greeting "Hello"`, or `'A'`.
+func (v Value) hint() Line {
+	hint := join(Span{Text: " "}, Say(Code, v.Label), Say(Code, v.Literal))
+	if v.Pointer && len(hint) > 0 {
+		return append(Say(Faint, "→ "), hint...)
+	}
+	return hint
+}
+
+// decimal returns the number in a style, or faint if it is an address.
+func (v Value) decimal(style Style) Line {
+	if v.Pointer {
+		style = Faint
+	}
+	return Say(style, v.Decimal())
+}
+
+func address(at uint32) string { return Value{Bits: uint64(at)}.Hex() }
+
+// Count returns "1 instruction" or "1,024 instructions".
+func Count[N int | int64 | uint32 | uint64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return grouped(uint64(n)) + " " + noun + "s"
+}
+
+// grouped sets commas only in numbers of five digits or more.
+func grouped(n uint64) string {
+	digits := strconv.FormatUint(n, 10)
+	if n < 10000 {
+		return digits
+	}
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+func hexBytes(bytes []byte) string { return fmt.Sprintf("% X", bytes) }
