@@ -24,7 +24,10 @@ type Change struct {
 }
 
 func (d Data) layout() []part {
-	table := Table{Columns: []Column{{Name: "Data"}, {}, {Name: "Before"}, {Name: "After"}}}
+	table := Table{
+		Title:   Say(Strong, "Data").Add(Faint, " that changed"),
+		Columns: []Column{{Name: "Label"}, {Name: "Type"}, {Name: "Before"}, {Name: "After"}},
+	}
 	for _, change := range d.Changes {
 		table.Rows = append(table.Rows, change.row())
 	}

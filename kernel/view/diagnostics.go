@@ -73,7 +73,7 @@ func quote(place diagnostic.Place) quotation {
 		return quotation{before: statement(place)}
 	}
 	start := min(place.Column-1, len(text))
-	end := min(start+max(place.Width, 0), len(text))
+	end := start + min(max(place.Width, 0), len(text)-start)
 	last := max(commentStart(text), end)
 	q := quotation{
 		before: strings.TrimLeftFunc(text[:start], unicode.IsSpace),

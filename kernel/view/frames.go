@@ -59,7 +59,7 @@ func (f Frames) table(before int, snapshots []Snapshot) Table {
 			link = Changed
 		}
 		events.Cells = append(events.Cells, Cell{Line: Say(Faint, strconv.Itoa(before+i+1)+". ").Add(Strong, snapshot.Event)})
-		sources.Cells = append(sources.Cells, Cell{Line: Say(Faint, clip(statement(snapshot.Place), 30))})
+		sources.Cells = append(sources.Cells, Cell{Line: Say(Faint, clip(instruction(snapshot.Place), 30))})
 		links.Cells = append(links.Cells, Cell{Line: Say(link, snapshot.Link)})
 		columns[i] = snapshot.cells()
 	}

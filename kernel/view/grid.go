@@ -115,8 +115,8 @@ func (g grid) rowHTML(p *page, row Row, tag string) {
 
 func (g grid) cellHTML(p *page, cell Cell, column int, tag string) {
 	css := boxCSS(cell.Tint, cell.Rule)
-	if g.Ruled && column > 0 {
-		css += ";vertical-align:bottom;border-left:" + rule
+	if g.Ruled {
+		css += ";vertical-align:bottom;border-right:" + rule
 	}
 	if len(cell.Line) == 0 && css == "" && cell.Extra == 0 {
 		p.raw(`<td style="padding:0"></td>`)

@@ -30,8 +30,8 @@ func (r Registers) layout() []part {
 }
 
 func (r Registers) changes() Table {
-	table := Table{Limit: 72, Columns: []Column{
-		{Name: "Register"}, {}, {Name: "Before"}, {Right: true}, {Name: "After"}, {Right: true}, {},
+	table := Table{Title: Say(Strong, "Registers").Add(Faint, " that changed"), Limit: 72, Columns: []Column{
+		{Name: "Name"}, {}, {Name: "Before"}, {Right: true}, {Name: "After"}, {Right: true}, {},
 	}}
 	for _, reg := range r.Rows {
 		table.Rows = append(table.Rows, Cells(

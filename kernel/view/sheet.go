@@ -27,8 +27,9 @@ func renderText(parts []part, colour bool) string {
 // parts writes the parts, with a blank line after each but a note.
 func (s *sheet) parts(parts []part) {
 	for i, each := range parts {
+		start := s.Len()
 		each.text(s)
-		if _, isNote := each.(Note); !isNote && i < len(parts)-1 {
+		if _, isNote := each.(Note); !isNote && s.Len() > start && i < len(parts)-1 {
 			s.WriteByte('\n')
 		}
 	}
@@ -48,6 +49,9 @@ func (s *sheet) indented(margin string, write func()) {
 
 // paint returns the line's text, coloured if the sheet is.
 func (s *sheet) paint(line Line) string {
+	if len(line) == 1 && !s.colour {
+		return legible(line[0].Text)
+	}
 	var text strings.Builder
 	for _, span := range line {
 		if s.colour {

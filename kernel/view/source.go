@@ -54,6 +54,15 @@ func statement(place diagnostic.Place) string {
 	return clip(squeeze(code), maxSource)
 }
 
+// instruction returns a line's statement, less any label that ends in a colon.
+func instruction(place diagnostic.Place) string {
+	code := statement(place)
+	if label, rest, found := strings.Cut(code, ":"); found && rest != "" && !strings.ContainsAny(label, ` "',(`) {
+		return strings.TrimSpace(rest)
+	}
+	return code
+}
+
 // squeeze turns each run of blanks outside a string into one space.
 func squeeze(text string) string {
 	code, quoted, found := strings.Cut(text, `"`)

@@ -23,6 +23,7 @@ type stepper []State
 // A style element applies to the whole page, so every rule names the class.
 const stepperStyle = `<style>` +
 	`.asmbook-steps{flex-wrap:wrap}` +
+	`.asmbook-steps::after{content:"Pick a step, then use the arrow keys.";margin:3px 8px;opacity:.65}` +
 	`.asmbook-steps>input{display:block!important;appearance:none;margin:0 2px 2px 0;width:26px;height:22px;` +
 	`line-height:22px;text-align:center;font-size:12px;color:inherit;cursor:pointer;border-radius:3px;background:rgba(128,128,128,.15)}` +
 	`.asmbook-steps>input::before{content:attr(value)}` +
@@ -32,8 +33,8 @@ const stepperStyle = `<style>` +
 	`</style>`
 
 func (states stepper) html(p *page) {
-	p.details(false, Say(Strong, "Step through it").Add(Faint, " · pick a step, then use the arrow keys"), false)
-	p.raw(stepperStyle, `<form><div class="asmbook-steps" style="display:flex;overflow-x:auto;font-size:13px">`)
+	p.details(false, Say(Strong, "Step through it"), false)
+	p.raw(stepperStyle, `<form><div class="asmbook-steps" style="display:flex;overflow-x:auto;padding:4px;font-size:13px">`)
 	for i, state := range states {
 		p.raw(`<input type="radio" name="step" value="`, strconv.Itoa(i), `" data-lm-suppress-shortcuts="true" style="display:none"`)
 		if i == 0 {

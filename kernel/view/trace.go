@@ -2,6 +2,7 @@ package view
 
 import (
 	"strconv"
+	"strings"
 
 	"asmbook/machine/diagnostic"
 )
@@ -48,14 +49,14 @@ func stepTable(steps []Step) Table {
 }
 
 func (s Step) row(last diagnostic.Place) Row {
-	const deepestIndent = 8
+	const deepestIndent = 6
 	if s.Turns > 0 {
 		return Cells(nil, gap(s.Turns, "turn").Add(Faint, " of this loop ("+Count(s.Folded, "instruction")+")"))
 	}
 	if s.Folded > 0 {
 		return Cells(nil, gap(s.Folded, "instruction"))
 	}
-	source := Say(Plain, spaces(min(s.Depth, deepestIndent))+statement(s.Place))
+	source := Say(Faint, strings.Repeat("│ ", min(s.Depth, deepestIndent))).Add(Plain, instruction(s.Place))
 	if s.Real != "" && s.Place.Known() {
 		source = source.Add(Faint, " as "+s.Real)
 	} else {

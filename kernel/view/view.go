@@ -87,6 +87,9 @@ func (l Line) Add(style Style, text string) Line {
 
 // String returns the line's text without its styles.
 func (l Line) String() string {
+	if len(l) == 1 {
+		return l[0].Text
+	}
 	var text strings.Builder
 	for _, span := range l {
 		text.WriteString(span.Text)
