@@ -19,6 +19,12 @@ import (
 // context.Context, which Ctrl+C cancels, and for the terminal.
 type commands struct {
 	Version kong.VersionFlag `help:"Show the version."`
+
+	Lab       labCommand       `cmd:"" help:"Register the kernels and open JupyterLab."`
+	Install   installCommand   `cmd:"" help:"Register the kernels with Jupyter."`
+	Uninstall uninstallCommand `cmd:"" help:"Remove the kernels from Jupyter."`
+	Examples  examplesCommand  `cmd:"" help:"Write the course's notebooks."`
+	Kernel    kernelCommand    `cmd:"" help:"Serve a notebook. Jupyter starts this."`
 }
 
 // A terminal is the standard streams.

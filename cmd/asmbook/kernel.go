@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"asmbook/kernel"
+	"asmbook/kernel/wire"
+	"asmbook/kernel/workspace"
+)
+
+type kernelCommand struct {
+	Connection string `arg:"" help:"Jupyter's connection file."`
+	Machine    string `default:"cortex-m" help:"The machine to emulate."`
+	// Some clients, such as jupyter run, pass their own arguments on to the kernel.
+	Ignored []string `arg:"" optional:"" passthrough:"all" help:"Ignored."`
+}
+
+func (c kernelCommand) Run(ctx context.Context) error {
+	// Clients send SIGINT to stop a cell, and before every shutdown.
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt)
+	ctx, stop := signal.NotifyContext(context.WithoutCancel(ctx), syscall.SIGTERM)
+	defer stop()
+	ctx, cancel := kernel.WithParent(ctx)
+	defer cancel()
+
+	w, err := workspace.New(workspace.Options{Machine: c.Machine, Folder: "."})
+	if err != nil {
+		return usageError(err.Error())
+	}
+	connection, err := wire.ReadConnection(c.Connection)
+	if err != nil {
+		return err
+	}
+	server, err := wire.Listen(connection)
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	k := kernel.New(server, w, version())
+	go func() {
+		for range interrupts {
+			k.Interrupt()
+		}
+	}()
+	k.Serve(ctx)
+	return nil
+}

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"asmbook/install"
+	"asmbook/notebooks"
+)
+
+const courseFolder = "asmbook-course"
+
+type labCommand struct {
+	Arguments []string `arg:"" optional:"" name:"dir" passthrough:"all" help:"A folder or a notebook; by default a copy of the course in ~/asmbook-course. Options after it go to JupyterLab."`
+}
+
+func (c labCommand) Run(ctx context.Context, t terminal) error {
+	place, options := c.split()
+	dir, notebook, err := labPlace(place, t)
+	if err != nil {
+		return err
+	}
+	if err := (installCommand{}).Run(ctx, t); err != nil {
+		return err
+	}
+	lab, err := findLab(ctx, t)
+	if err != nil {
+		return err
+	}
+	if notebook != "" {
+		options = append(options, "--LabApp.default_url="+(&url.URL{Path: "/lab/tree/" + notebook}).EscapedPath())
+	}
+	if os.Geteuid() == 0 { // as in a container, where there is nobody else to be
+		options = append(options, "--allow-root")
+	}
+	return serveLab(ctx, lab, dir, options, t)
+}
+
+func (c labCommand) split() (place string, options []string) {
+	options = slices.DeleteFunc(slices.Clone(c.Arguments), func(arg string) bool { return arg == "--" || arg == "" })
+	if len(options) > 0 && options[0][0] != '-' {
+		return options[0], options[1:]
+	}
+	return "", options
+}
+
+// labPlace returns the folder to serve, and the notebook in it to open, if any.
+func labPlace(place string, t terminal) (dir, notebook string, err error) {
+	if place == "" {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", "", err
+		}
+		dir = filepath.Join(home, courseFolder)
+		return dir, notebooks.FirstLecture(), examplesCommand{dir}.Run(t)
+	}
+	info, err := os.Stat(place)
+	switch {
+	case errors.Is(err, os.ErrNotExist):
+		return "", "", fmt.Errorf("there is no folder %s; asmbook examples makes one with the course in it", place)
+	case err != nil || info.IsDir():
+		return place, "", err
+	}
+	return filepath.Dir(place), filepath.Base(place), nil
+}
+
+func findLab(ctx context.Context, t terminal) (install.Lab, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return install.Lab{}, err
+	}
+	stop := func() {}
+	defer func() { stop() }()
+	return install.FindLab(ctx, filepath.Join(cache, "asmbook"), func(tool string) {
+		stop()
+		stop = t.working("Fetching a private JupyterLab with " + tool + "; this happens once")
+	})
+}
+
+// working shows that something slow is going on, until stop is called.
+func (t terminal) working(what string) (stop func()) {
+	if file, ok := t.err.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
+		_, _ = fmt.Fprintln(t.err, what)
+		return func() {}
+	}
+	spinner := progressbar.NewOptions(-1, progressbar.OptionSetWriter(t.err), progressbar.OptionSetDescription(what),
+		progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())
+	return func() { _ = spinner.Finish() }
+}
+
+// serveLab waits for JupyterLab. Ctrl+C reaches it directly, and it asks before it quits.
+func serveLab(ctx context.Context, lab install.Lab, dir string, options []string, t terminal) error {
+	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+	ctx, stop := signal.NotifyContext(context.WithoutCancel(ctx), syscall.SIGTERM)
+	defer stop()
+	command := lab.Command(ctx, options...)
+	command.Dir, command.Stdin, command.Stdout, command.Stderr = dir, t.in, t.out, t.err
+	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
+	err := command.Run()
+	if _, exited := errors.AsType[*exec.ExitError](err); exited {
+		return exitStatus(1) // JupyterLab has said why
+	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"asmbook/internal/atomicfile"
+	"asmbook/kernel/ipynb"
+	"asmbook/kernel/target"
+	"asmbook/kernel/workspace"
+	"asmbook/machine/diagnostic"
+)
+
+// runNotebook runs every cell. The results go to the output file, even if a cell
+// fails; if there is no such file, they go to the terminal.
+func runNotebook(ctx context.Context, term terminal, path, output, machine string, allowErrors bool) error {
+	render, err := notebookFormat(output)
+	if err != nil {
+		return err
+	}
+	notebook, err := readNotebook(path)
+	if err != nil {
+		return err
+	}
+	if t, named := notebook.Target(); named && machine == "" {
+		machine = t.Name
+	} else if machine == "" {
+		return fmt.Errorf("%s does not name an asmbook kernel; choose one of %s with --machine", path, strings.Join(target.Names(), ", "))
+	}
+	w, err := workspace.New(workspace.Options{Machine: machine, Folder: filepath.Dir(path)})
+	if err != nil {
+		return usageError(err.Error())
+	}
+	options := ipynb.RunOptions{AllowErrors: allowErrors, Console: workspace.Console{ReadLine: lineReader(term.in)},
+		After: func(cell *ipynb.Cell) { showCell(cell, term, output == "") }}
+	if output == "" {
+		options.Console.Output = term.out
+	}
+	failure := notebook.Run(ctx, w, options)
+	if failure != nil {
+		failure = fmt.Errorf("%s: %w", path, failure)
+	}
+	if output == "" {
+		return failure
+	}
+	data, err := render(notebook)
+	if err == nil {
+		err = atomicfile.Write(output, data, 0o666)
+	}
+	return errors.Join(failure, err)
+}
+
+func notebookFormat(output string) (func(*ipynb.Notebook) ([]byte, error), error) {
+	switch extension := strings.ToLower(filepath.Ext(output)); {
+	case output == "" || extension == ".ipynb":
+		return (*ipynb.Notebook).Bytes, nil
+		//HTML
+	}
+	return nil, usageError("the name after --output must end in .ipynb or .html")
+}
+
+func readNotebook(path string) (*ipynb.Notebook, error) {
+	notebook, err := ipynb.ReadFile(path)
+	if problem, ok := errors.AsType[*diagnostic.Diagnostic](err); ok {
+		return nil, errors.New(strings.TrimSpace(fmt.Sprintf("%s: error[%s]: %s\n  %s", path, problem.Name, problem.Message, problem.Advice)))
+	}
+	return notebook, err
+}
+
+// showCell prints a cell's errors, and if asked its tables. What it printed has been seen.
+func showCell(cell *ipynb.Cell, term terminal, tables bool) {
+	for _, output := range cell.Outputs {
+		switch kind := output.Type(); {
+		case kind == "error":
+			_, _ = io.WriteString(term.err, output.Text())
+		case tables && kind == "stream" && !strings.HasSuffix(output.Text(), "\n"):
+			_ = term.say("")
+		case tables && kind == "display_data":
+			_ = term.say("[%d] %s", cell.Count, output.Text())
+		}
+	}
+}
+
+func lineReader(in io.Reader) func(context.Context) (string, error) {
+	lines := bufio.NewScanner(in)
+	return func(context.Context) (string, error) {
+		if !lines.Scan() {
+			return "", io.EOF
+		}
+		return lines.Text(), nil
+	}
+}

@@ -1,0 +1,174 @@
+package kernel
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"asmbook/kernel/view"
+	"asmbook/kernel/wire"
+	"asmbook/kernel/workspace"
+	"asmbook/machine/diagnostic"
+)
+
+// Run All sends its cells one at a time, and a cell can fail before the next has
+// arrived. So a failed cell's reply waits until its client has been quiet for a
+// moment, and what came by then is aborted.
+const (
+	quietTime     = 40 * time.Millisecond
+	maxGatherTime = 2 * time.Second
+)
+
+// Execute runs a cell, and returns what it shows and the error that it ends with.
+// Either may be nil. A bug in the workspace is such an error.
+func Execute(ctx context.Context, w Workspace, request workspace.Request) (shown *wire.Display, failed *wire.Error) {
+	bug := guard(func() {
+		result := w.Execute(ctx, request)
+		shown, failed = display(result.Blocks), report(result.Errors)
+	})
+	if bug != nil {
+		return nil, failure(bug).Error
+	}
+	return shown, failed
+}
+
+func display(blocks []view.Block) *wire.Display {
+	html, text := view.Render(blocks...)
+	if html == "" {
+		return nil
+	}
+	return &wire.Display{Data: wire.Bundle{"text/html": html, "text/plain": text}}
+}
+
+func report(list diagnostic.List) *wire.Error {
+	if len(list) == 0 {
+		return nil
+	}
+	return &wire.Error{Name: string(list[0].Name), Value: list[0].Message, Traceback: view.Traceback(list)}
+}
+
+func (k *Kernel) execute(ctx context.Context, m queued) wire.ExecuteReply {
+	request := wire.ExecuteRequest{StoreHistory: true, AllowStdin: true, StopOnError: true}
+	reply := wire.ExecuteReply{Reply: success(), Expressions: map[string]wire.Value{}}
+	switch problem := decode(m.Message, &request); {
+	case problem != nil:
+		reply.Reply = failure(problem)
+	case m.aborted:
+		reply.Status = wire.Aborted
+	default:
+		if reply.Error = k.runCell(ctx, m.Message, request); reply.Error == nil {
+			reply.Expressions = k.evaluate(ctx, request.Expressions)
+			break
+		}
+		reply.Status = wire.Failed
+		if request.StopOnError && !request.Silent {
+			k.abortQueue(m.Session)
+		}
+	}
+	reply.Count = k.count
+	return reply
+}
+
+func (k *Kernel) runCell(ctx context.Context, m *wire.Message, request wire.ExecuteRequest) *wire.Error {
+	if request.StoreHistory && !request.Silent {
+		k.count++
+		k.history.add(k.count, request.Code)
+	}
+	out := audience{k.server, m, request.Silent}
+	out.publish("execute_input", wire.ExecuteInput{Code: request.Code, Count: k.count})
+	var cell wire.CellMetadata
+	_ = json.Unmarshal(m.Metadata, &cell) // metadata is free in form, and other clients' need not fit
+	console := workspace.Console{Output: out}
+	if request.AllowStdin {
+		console.ReadLine = func(ctx context.Context) (string, error) { return k.server.Ask(ctx, m, "") }
+	}
+	shown, failed := Execute(ctx, k.workspace,
+		workspace.Request{Code: request.Code, Count: k.count, CellID: cell.ID, Deleted: cell.Deleted, Console: console})
+	if shown != nil {
+		out.publish("display_data", shown)
+	}
+	if failed != nil {
+		out.publish("error", failed)
+	}
+	return failed
+}
+
+// An audience is the clients that watch one request. Writing to it is stdout.
+type audience struct {
+	server  *wire.Server
+	request *wire.Message
+	silent  bool
+}
+
+func (a audience) publish(kind string, content any) {
+	if !a.silent {
+		a.server.Publish(a.request, kind, content)
+	}
+}
+
+func (a audience) Write(text []byte) (int, error) {
+	a.publish("stream", wire.Stream{Name: "stdout", Text: string(text)})
+	return len(text), nil
+}
+
+func (k *Kernel) evaluate(ctx context.Context, expressions map[string]string) map[string]wire.Value {
+	values := map[string]wire.Value{}
+	for _, name := range slices.Sorted(maps.Keys(expressions)) {
+		text, err := k.workspace.Evaluate(ctx, expressions[name])
+		if err == nil {
+			values[name] = wire.Value{Reply: success(), Display: &wire.Display{Data: wire.Bundle{"text/plain": text}}}
+			continue
+		}
+		problem, ok := errors.AsType[*diagnostic.Diagnostic](err)
+		if !ok {
+			problem = diagnostic.Errorf(diagnostic.BadSyntax, "%v", err)
+		}
+		values[name] = wire.Value{Reply: failure(problem)}
+	}
+	return values
+}
+
+// A queued request was read ahead of its turn.
+type queued struct {
+	*wire.Message
+	aborted bool
+}
+
+func (k *Kernel) next(ctx context.Context) (next queued, ok bool) {
+	if len(k.queue) > 0 {
+		next, k.queue[0] = k.queue[0], queued{}
+		k.queue = k.queue[1:]
+		return next, ctx.Err() == nil
+	}
+	select {
+	case m := <-k.server.Shell():
+		return queued{Message: m}, ctx.Err() == nil
+	case <-ctx.Done():
+		return next, false
+	}
+}
+
+// abortQueue aborts the cells that one client has sent. Another's still run.
+func (k *Kernel) abortQueue(session string) {
+	quiet, limit := time.NewTimer(quietTime), time.After(maxGatherTime)
+	for waiting := true; waiting; {
+		select {
+		case m := <-k.server.Shell():
+			k.queue = append(k.queue, queued{Message: m})
+			if m.Session == session {
+				quiet.Reset(quietTime)
+			}
+		case <-quiet.C:
+			waiting = len(k.server.Shell()) > 0
+			quiet.Reset(quietTime)
+		case <-limit:
+			waiting = false
+		}
+	}
+	for i, m := range k.queue {
+		k.queue[i].aborted = m.aborted || m.Session == session
+	}
+}

@@ -1,0 +1,114 @@
+package ipynb
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"asmbook/kernel"
+	"asmbook/kernel/target"
+	"asmbook/kernel/wire"
+	"asmbook/kernel/workspace"
+)
+
+// Target returns the machine whose kernel the notebook names.
+func (n *Notebook) Target() (*target.Target, bool) {
+	for _, t := range target.All() {
+		if kernel.SpecOf(t).Name == Lookup[string](n.Metadata, "kernelspec", "name") {
+			return t, true
+		}
+	}
+	return nil, false
+}
+
+// SetTarget names the machine's kernel and language, as Jupyter does on saving.
+func (n *Notebook) SetTarget(t *target.Target) {
+	n.Metadata = orEmpty(n.Metadata)
+	n.Metadata["kernelspec"], n.Metadata["language_info"] = objectOf(kernel.SpecOf(t)), objectOf(kernel.LanguageOf(t))
+}
+
+// objectOf converts one of the protocol's structs, which JSON can always hold.
+func objectOf(content any) (object Object) {
+	data, _ := json.Marshal(content)
+	_ = json.Unmarshal(data, &object)
+	return object
+}
+
+func newOutput(kind string, content any) Output {
+	output := objectOf(content)
+	output["output_type"] = kind
+	return output
+}
+
+// Execute runs the request, whose Code need not be the cell's own, and makes the
+// result the cell's outputs. It returns the error that the cell ended with, or nil.
+func (c *Cell) Execute(ctx context.Context, w *workspace.Workspace, request workspace.Request) *wire.Error {
+	var printed strings.Builder
+	request.Console.Output = io.MultiWriter(&printed, orDiscard(request.Console.Output))
+	shown, failed := kernel.Execute(ctx, w, request)
+	c.Clear()
+	c.Count = request.Count
+	if printed.Len() > 0 {
+		c.Outputs = append(c.Outputs, newOutput("stream", wire.Stream{Name: "stdout", Text: printed.String()}))
+	}
+	if shown != nil {
+		c.Outputs = append(c.Outputs, newOutput("display_data", shown))
+	}
+	if failed != nil {
+		c.Outputs = append(c.Outputs, newOutput("error", failed))
+	}
+	return failed
+}
+
+func orDiscard(w io.Writer) io.Writer {
+	if w == nil {
+		return io.Discard
+	}
+	return w
+}
+
+// RunOptions adjusts Run. The zero value reads no input and stops at an error.
+type RunOptions struct {
+	AllowErrors bool
+	Console     workspace.Console // its Output gets a copy of what cells print
+	After       func(*Cell)       // if not nil, is called as each cell ends
+}
+
+// A CellError is the cell at which a run stopped.
+type CellError struct {
+	Cell  *Cell
+	Cause wire.Error
+}
+
+func (e *CellError) Error() string {
+	return fmt.Sprintf("cell %d ended with %s: %s", e.Cell.Count, e.Cause.Name, e.Cause.Value)
+}
+
+// Run is Restart and Run All, given a new workspace. Like Jupyter's own tools,
+// it heeds the tags skip-execution and raises-exception. Its error is a *CellError,
+// or ctx's.
+func (n *Notebook) Run(ctx context.Context, w *workspace.Workspace, options RunOptions) error {
+	n.SetTarget(w.Target())
+	var cells []*Cell
+	for _, cell := range n.Cells {
+		if cell.Type == Code && strings.TrimSpace(cell.Source) != "" && !cell.Tagged("skip-execution") {
+			cell.Clear()
+			cells = append(cells, cell)
+		}
+	}
+	for i, cell := range cells {
+		failed := cell.Execute(ctx, w, workspace.Request{Code: cell.Source, Count: i + 1, Console: options.Console})
+		if options.After != nil {
+			options.After(cell)
+		}
+		switch {
+		case failed != nil && !options.AllowErrors && !cell.Tagged("raises-exception"):
+			return &CellError{cell, *failed}
+		case ctx.Err() != nil:
+			return ctx.Err()
+		}
+	}
+	return nil
+}

@@ -1,0 +1,212 @@
+// Package kernel answers Jupyter's requests from a workspace. It owns the order
+// of messages, execution counts, interrupts and the debugger's protocol. It
+// knows no socket and no assembly.
+package kernel
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"sync"
+	"time"
+
+	"asmbook/kernel/target"
+	"asmbook/kernel/view"
+	"asmbook/kernel/wire"
+	"asmbook/kernel/workspace"
+	"asmbook/machine/diagnostic"
+)
+
+// windDown is how long a shutdown waits for the running cell to answer.
+const windDown = 2 * time.Second
+
+// A Workspace is what a kernel needs of a *workspace.Workspace.
+type Workspace interface {
+	Target() *target.Target
+	Execute(context.Context, workspace.Request) workspace.Result
+	Evaluate(ctx context.Context, expression string) (string, error)
+	IsComplete(code string) bool
+	Complete(code string, cursor int) workspace.Completion
+	Help(code string, cursor int) []view.Block
+
+	Attach(workspace.Debugger)
+	SetBreakpoints(code string, lines []int)
+	Pause()
+	Variables() []workspace.Scope
+}
+
+// A Kernel serves one workspace to any number of clients.
+type Kernel struct {
+	server   *wire.Server
+	info     wire.KernelInfoReply
+	debugger *debugger
+	stop     context.CancelFunc
+
+	inUse     sync.Mutex // held while a shell request is answered, and guards this group
+	workspace Workspace
+	count     int
+	history   history
+
+	queue []queued // only the shell's goroutine uses it
+
+	mu        sync.Mutex
+	interrupt context.CancelFunc // of the latest shell request
+}
+
+// New returns a kernel that will answer the server's requests.
+func New(server *wire.Server, w Workspace, version string) *Kernel {
+	k := &Kernel{server: server, workspace: w, info: describe(w.Target(), version), interrupt: func() {}}
+	k.debugger = &debugger{server: server, workspace: w, inUse: &k.inUse}
+	return k
+}
+
+// Serve answers requests until one asks for a shutdown or ctx is cancelled.
+func (k *Kernel) Serve(ctx context.Context) {
+	ctx, k.stop = context.WithCancel(ctx)
+	defer k.stop()
+	k.server.Publish(nil, "status", wire.Status{State: "starting"})
+	shellDone := make(chan struct{})
+	go func() {
+		defer close(shellDone)
+		k.serveShell(ctx)
+	}()
+	k.serveControl(ctx)
+	select {
+	case <-shellDone:
+	case <-time.After(windDown):
+	}
+}
+
+// Interrupt stops the cell that is running, if any. It may be called at any time.
+func (k *Kernel) Interrupt() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.interrupt()
+}
+
+func (k *Kernel) interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	ctx, k.interrupt = context.WithCancel(ctx)
+	return ctx, k.interrupt
+}
+
+func (k *Kernel) serveShell(ctx context.Context) {
+	for next, ok := k.next(ctx); ok; next, ok = k.next(ctx) {
+		ctx, release := k.interruptible(ctx) // before busy, at which a client may interrupt
+		k.dispatch(next.Message, func() any { return k.answerShell(ctx, next) })
+		release()
+	}
+}
+
+func (k *Kernel) serveControl(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case m := <-k.server.Control():
+			k.dispatch(m, func() any { return k.answerControl(ctx, m) })
+			k.debugger.settle()
+		}
+	}
+}
+
+// dispatch brackets an answer with busy and idle. Every request gets a reply,
+// even one that meets a bug.
+func (k *Kernel) dispatch(m *wire.Message, answer func() any) {
+	k.server.Publish(m, "status", wire.Status{State: "busy"})
+	var reply any
+	if bug := guard(func() { reply = answer() }); bug != nil {
+		reply = failure(bug)
+	}
+	if strings.HasSuffix(m.Type, "_request") {
+		k.server.Reply(m, reply)
+	}
+	k.server.Publish(m, "status", wire.Status{State: "idle"})
+	if m.Type == "shutdown_request" {
+		k.stop()
+	}
+}
+
+func (k *Kernel) answerShell(ctx context.Context, m queued) any {
+	k.inUse.Lock()
+	defer k.inUse.Unlock()
+	switch m.Type {
+	case "execute_request":
+		return k.execute(ctx, m)
+	case "complete_request":
+		return answer(m.Message, k.complete)
+	case "inspect_request":
+		return answer(m.Message, k.inspect)
+	case "is_complete_request":
+		return answer(m.Message, k.isComplete)
+	case "history_request":
+		return answer(m.Message, k.history.find)
+	case "comm_info_request":
+		return wire.CommInfoReply{Reply: success()}
+	case "comm_open": // there are no comm targets, and the protocol says to refuse like this
+		return answer(m.Message, func(comm wire.Comm) any {
+			k.server.Publish(m.Message, "comm_close", comm)
+			return nil
+		})
+	}
+	return k.answerEither(m.Message)
+}
+
+func (k *Kernel) answerControl(ctx context.Context, m *wire.Message) any {
+	if m.Type == "debug_request" {
+		return answer(m, func(request debugRequest) any { return k.debugger.answer(ctx, m, request) })
+	}
+	return k.answerEither(m)
+}
+
+// answerEither answers what clients send on either channel.
+func (k *Kernel) answerEither(m *wire.Message) any {
+	switch m.Type {
+	case "kernel_info_request":
+		return k.info
+	case "interrupt_request":
+		k.Interrupt()
+		return success()
+	case "shutdown_request":
+		return answer(m, func(request wire.ShutdownRequest) any {
+			return wire.ShutdownReply{Reply: success(), ShutdownRequest: request}
+		})
+	}
+	return failure(diagnostic.Errorf(badRequest, "this kernel does not answer %q on this channel", m.Type))
+}
+
+const badRequest diagnostic.Name = "bad-request"
+
+func answer[Request any](m *wire.Message, handle func(Request) any) any {
+	var request Request
+	if problem := decode(m, &request); problem != nil {
+		return failure(problem)
+	}
+	return handle(request)
+}
+
+func decode(m *wire.Message, request any) *diagnostic.Diagnostic {
+	if err := json.Unmarshal(m.Content, request); err != nil {
+		return diagnostic.Errorf(badRequest, "the %s is malformed: %v", m.Type, err)
+	}
+	return nil
+}
+
+func success() wire.Reply { return wire.Reply{Status: wire.OK} }
+
+func failure(problem *diagnostic.Diagnostic) wire.Reply {
+	return wire.Reply{Status: wire.Failed, Error: report(diagnostic.List{problem})}
+}
+
+// guard turns a panic into an error.
+func guard(work func()) (bug *diagnostic.Diagnostic) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			bug = diagnostic.Errorf(diagnostic.InternalError, "asmbook failed: %v", cause).
+				Advisef("This is a bug in asmbook, not in your code. If it happens again, restart the kernel.")
+		}
+	}()
+	work()
+	return nil
+}

@@ -1,0 +1,29 @@
+//go:build !windows
+
+package kernel
+
+import (
+	"context"
+	"os"
+	"strconv"
+	"syscall"
+	"time"
+)
+
+// WithParent returns a context that ends when the process that started this one
+// does, so that a Jupyter that crashes leaves no kernels behind.
+func WithParent(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	parent := os.Getppid()
+	// A wrapper script may stand between; from inside a container Jupyter cannot be seen.
+	jupyter, _ := strconv.Atoi(os.Getenv("JPY_PARENT_PID"))
+	alive := func() bool { return jupyter > 0 && syscall.Kill(jupyter, 0) != syscall.ESRCH }
+	visible := alive()
+	go func() {
+		defer cancel()
+		for ctx.Err() == nil && os.Getppid() == parent && (!visible || alive()) {
+			time.Sleep(500 * time.Millisecond)
+		}
+	}()
+	return ctx, cancel
+}

@@ -1,0 +1,20 @@
+package kernel
+
+import (
+	"context"
+	"os"
+)
+
+// WithParent returns a context that ends when the process that started this one
+// does, so that a Jupyter that crashes leaves no kernels behind.
+func WithParent(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	if parent, err := os.FindProcess(os.Getppid()); err == nil {
+		go func() {
+			if _, err := parent.Wait(); err == nil { // Windows can wait for any process
+				cancel()
+			}
+		}()
+	}
+	return ctx, cancel
+}

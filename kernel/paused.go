@@ -1,0 +1,172 @@
+package kernel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/google/go-dap"
+
+	"asmbook/kernel/wire"
+	"asmbook/kernel/workspace"
+)
+
+const (
+	maxStackFrames = 200
+	// evaluateTime bounds an expression, which holds up the channel that interrupts come by.
+	evaluateTime = 2 * time.Second
+	// JupyterLab forgets that it is stopped when the reply to "continue" arrives.
+	// The next "stopped" takes another socket, and must not overtake that reply.
+	replyLead = 30 * time.Millisecond
+)
+
+// A pausedRun waits in debugger.wait until it is given a motion.
+type pausedRun struct {
+	workspace.Pause
+	motion *workspace.Motion
+	resume chan struct{}
+}
+
+// wait is the workspace.Debugger.
+func (d *debugger) wait(ctx context.Context, pause workspace.Pause) workspace.Motion {
+	run := &pausedRun{Pause: pause, resume: make(chan struct{})}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if !d.started {
+		return workspace.Continue
+	}
+	d.paused = run
+	d.announce("stopped", dap.StoppedEventBody{Reason: pause.Reason, ThreadId: thread, AllThreadsStopped: true})
+	d.mu.Unlock()
+	select {
+	case <-run.resume:
+		time.Sleep(replyLead)
+	case <-ctx.Done():
+	}
+	d.mu.Lock()
+	d.paused = nil
+	d.announce("continued", dap.ContinuedEventBody{ThreadId: thread, AllThreadsContinued: true})
+	if run.motion == nil {
+		return workspace.Continue
+	}
+	return *run.motion
+}
+
+// settle lets a run go on, once the request that moved it has been answered.
+func (d *debugger) settle() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.paused != nil && d.paused.motion != nil {
+		close(d.paused.resume)
+		d.paused = nil
+	}
+}
+
+func (d *debugger) performOnRun(ctx context.Context, request debugRequest) (any, error) {
+	switch request.Command {
+	case "pause":
+		d.workspace.Pause()
+		return wire.Empty{}, nil
+	case "continue":
+		return dap.ContinueResponseBody{AllThreadsContinued: true}, d.move(workspace.Continue)
+	case "next":
+		return wire.Empty{}, d.move(workspace.StepOver)
+	case "stepIn":
+		return wire.Empty{}, d.move(workspace.StepIn)
+	case "stepOut":
+		return wire.Empty{}, d.move(workspace.StepOut)
+	case "stackTrace":
+		return d.stackTrace(), nil
+	case "scopes":
+		return d.scopes(), nil
+	case "inspectVariables":
+		return d.variables(dap.VariablesArguments{VariablesReference: allScopes})
+	case "variables":
+		return with(request, d.variables)
+	case "evaluate":
+		return with(request, func(arguments dap.EvaluateArguments) (any, error) { return d.evaluate(ctx, arguments.Expression) })
+	}
+	return nil, fmt.Errorf("this debugger has no %q command", request.Command)
+}
+
+func (d *debugger) move(motion workspace.Motion) error {
+	if d.paused == nil {
+		return errors.New("no run is paused")
+	}
+	d.paused.motion = &motion
+	return nil
+}
+
+func (d *debugger) stackTrace() dap.StackTraceResponseBody {
+	body := dap.StackTraceResponseBody{StackFrames: []dap.StackFrame{}}
+	if d.paused == nil {
+		return body
+	}
+	for _, frame := range d.paused.Stack {
+		if frame.Code != "" && len(body.StackFrames) < maxStackFrames {
+			body.StackFrames = append(body.StackFrames, dap.StackFrame{
+				Id: len(body.StackFrames) + 1, Name: frame.Name, Line: frame.Line, Column: 1, Source: &dap.Source{Path: d.remember(frame.Code)}})
+		}
+	}
+	body.TotalFrames = len(body.StackFrames)
+	return body
+}
+
+// look calls read if the machine is standing still, and reports whether it was.
+func (d *debugger) look(read func()) bool {
+	if d.paused == nil {
+		if !d.inUse.TryLock() {
+			return false
+		}
+		defer d.inUse.Unlock()
+	}
+	read()
+	return true
+}
+
+func (d *debugger) state() (scopes []workspace.Scope) {
+	d.look(func() { scopes = d.workspace.Variables() })
+	return scopes
+}
+
+// Variable references: one for the list of scopes, then one for each scope.
+const (
+	allScopes = iota + 1
+	firstScope
+)
+
+func (d *debugger) scopes() dap.ScopesResponseBody {
+	body := dap.ScopesResponseBody{Scopes: []dap.Scope{}}
+	for i, scope := range d.state() {
+		body.Scopes = append(body.Scopes, dap.Scope{Name: scope.Name, VariablesReference: firstScope + i})
+	}
+	return body
+}
+
+// variables gives no types, since JupyterLab would show them in place of values.
+func (d *debugger) variables(arguments dap.VariablesArguments) (any, error) {
+	list := []dap.Variable{}
+	for i, scope := range d.state() {
+		switch arguments.VariablesReference {
+		case allScopes:
+			list = append(list, dap.Variable{Name: scope.Name, EvaluateName: scope.Name, VariablesReference: firstScope + i})
+		case firstScope + i:
+			for _, variable := range scope.Variables {
+				list = append(list, dap.Variable{Name: variable.Name, EvaluateName: variable.Name, Value: variable.Value})
+			}
+		}
+	}
+	return dap.VariablesResponseBody{Variables: list}, nil
+}
+
+func (d *debugger) evaluate(ctx context.Context, expression string) (any, error) {
+	ctx, cancel := context.WithTimeout(ctx, evaluateTime)
+	defer cancel()
+	var body dap.EvaluateResponseBody
+	var err error
+	if !d.look(func() { body.Result, err = d.workspace.Evaluate(ctx, expression) }) {
+		return nil, errors.New("a cell is running; pause it first")
+	}
+	return body, err
+}

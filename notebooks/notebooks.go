@@ -1,0 +1,54 @@
+// Package notebooks holds the course, embedded in the binary. It knows nothing
+// of what is in a notebook.
+package notebooks
+
+import (
+	"embed"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+
+	"asmbook/internal/atomicfile"
+)
+
+//go:embed */*
+var course embed.FS
+
+// FirstLecture returns the slash-separated name of the notebook to start with.
+func FirstLecture() string {
+	lectures, _ := fs.Glob(course, "lectures/*.ipynb") // the pattern is well formed
+	return lectures[0]
+}
+
+// Copy writes the course under dir. It leaves alone any file that is there
+// already, since that may hold a student's work.
+func Copy(dir string) (written, kept int, err error) {
+	err = fs.WalkDir(course, ".", func(name string, entry fs.DirEntry, err error) error {
+		target := filepath.Join(dir, filepath.FromSlash(name))
+		switch {
+		case err != nil:
+			return err
+		case path.Base(name) == ".ipynb_checkpoints":
+			return fs.SkipDir
+		case entry.IsDir():
+			return os.MkdirAll(target, 0o777)
+		}
+		if _, err := os.Lstat(target); !errors.Is(err, fs.ErrNotExist) {
+			kept++
+			return err
+		}
+		written++
+		return copyFile(name, target)
+	})
+	return written, kept, err
+}
+
+func copyFile(name, target string) error {
+	data, err := course.ReadFile(name)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(target, data, 0o666)
+}
