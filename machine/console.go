@@ -1,0 +1,66 @@
+package machine
+
+import (
+	"context"
+	"errors"
+	"io"
+)
+
+// A Console is a run's connection to its user. Replay never reaches it.
+type Console interface {
+	// Write takes the program's output. An error stops the run.
+	Write(p []byte) (int, error)
+	// ReadLine returns the next line of input with its newline, if it has one,
+	// or io.EOF. It must give up when ctx ends.
+	ReadLine(ctx context.Context) (string, error)
+}
+
+// A transcript remembers what a run has exchanged with its console.
+type transcript struct {
+	console Console
+	written int
+	input   []byte
+	ended   bool
+}
+
+// Print sends a service's output to the console.
+func (m *Machine) Print(text []byte) error {
+	t := &m.run.transcript
+	if m.observed != nil {
+		m.observed.Output = append(m.observed.Output, text...)
+	}
+	m.effort += int64(len(text))
+	m.printed += len(text)
+	fresh := m.printed - t.written
+	if fresh > 0 && t.console != nil {
+		if _, err := t.console.Write(text[len(text)-fresh:]); err != nil {
+			return err
+		}
+	}
+	t.written = max(t.written, m.printed)
+	return nil
+}
+
+// ReadByte takes the next byte of input, asking the console for a line if need
+// be. It returns io.EOF at the end of input; a service passes any other error on.
+func (m *Machine) ReadByte() (byte, error) {
+	t := &m.run.transcript
+	for m.taken == len(t.input) {
+		if t.ended = t.ended || t.console == nil; t.ended {
+			return 0, io.EOF
+		}
+		line, err := t.console.ReadLine(m.run.ctx)
+		t.input = append(t.input, line...)
+		if t.ended = errors.Is(err, io.EOF); err != nil && !t.ended {
+			return 0, err
+		}
+	}
+	m.taken++
+	return t.input[m.taken-1], nil
+}
+
+// UnreadByte puts back the byte that ReadByte last returned.
+func (m *Machine) UnreadByte() error {
+	m.taken = max(m.taken-1, 0)
+	return nil
+}

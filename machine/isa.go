@@ -1,0 +1,160 @@
+package machine
+
+import (
+	"slices"
+	"strings"
+
+	"asmbook/machine/diagnostic"
+)
+
+// An ISA is an instruction set, as a value.
+//
+// Bit 0 of a code address is the architecture's own (ARM marks Thumb with it).
+// The machine carries it along, and an instruction lies at the address without it.
+type ISA struct {
+	// Registers lists what users can see and set, in the order to show it.
+	Registers []Register
+	// Tracked holds the core registers that programs keep values in: not a
+	// program counter, nor a register that is always zero.
+	Tracked  RegSet
+	SP, Link Reg
+
+	// BigEndian machines may use only Load32 and Store32 among the micro-operations.
+	BigEndian bool
+	// Unaligned lets single loads and stores use any address.
+	Unaligned bool
+
+	// Decode fills in, which arrives empty, with the instruction at pc. context
+	// is the Context of the instruction before it in line, or 0 after a jump.
+	// Reads of the program counter become constants. Bytes that are no
+	// instruction decode to one that Fails.
+	Decode func(memory *Memory, pc uint32, context uint8, in *Instruction)
+	// Describe reads the instruction at the start of code, which lies at pc.
+	Describe func(code []byte, pc uint32) (Description, bool)
+	// Manual explains each mnemonic.
+	Manual func() []Help
+}
+
+// A Register is a slot as users know it.
+type Register struct {
+	Name    string   // as tables show it: "R4", "SP", "$t0", "N"
+	Number  string   // shown beside the name, if the course uses both: "$8"
+	Aliases []string // other names that users may type: "r13", "fp"
+	Slot    Reg
+	Kind    RegisterKind
+	Bit     uint8 // which bit of the slot a StatusBit is
+}
+
+// A RegisterKind says how to read a slot.
+type RegisterKind uint8
+
+// The kinds of register.
+const (
+	Integer        RegisterKind = iota
+	Flag                        // one of FlagN, FlagZ, FlagC and FlagV
+	StatusBit                   // one bit of a Special slot
+	Status                      // a word of control bits
+	Single                      // a 32-bit float
+	Double                      // a 64-bit float in Slot and the slot after it
+	ProgramCounter              // has no slot: see Machine.PC
+)
+
+// Lookup finds a register by any of its names, in any case, with or without a leading $.
+func (isa *ISA) Lookup(name string) (Register, bool) {
+	name = strings.TrimPrefix(name, "$")
+	matches := func(known string) bool {
+		return known != "" && strings.EqualFold(strings.TrimPrefix(known, "$"), name)
+	}
+	for _, r := range isa.Registers {
+		if matches(r.Name) || matches(r.Number) || slices.ContainsFunc(r.Aliases, matches) {
+			return r, true
+		}
+	}
+	return Register{}, false
+}
+
+// Name returns the name that tables show for a slot, or "" if it has none.
+func (isa *ISA) Name(slot Reg) string {
+	for _, r := range isa.Registers {
+		if r.Slot == slot && r.Kind != ProgramCounter {
+			return r.Name
+		}
+	}
+	return ""
+}
+
+// A Description is one instruction, as listings and diagrams show it.
+type Description struct {
+	Text   string  // its assembly
+	Size   int     // in bytes
+	Hex    string  // its encoding as the manual groups it: "F04F 0001"
+	Fields []Field // most significant first
+}
+
+// A Field is a run of bits in an encoding.
+type Field struct {
+	Name    string // "Rd", "imm8", "opcode"
+	Bits    string // "0100"
+	Meaning string // "R4"; may be empty
+}
+
+// Help explains one mnemonic.
+type Help struct {
+	Mnemonic string
+	Summary  string   // "add with carry"
+	Forms    []string // "ADC{S} Rd, Rn, #imm"
+	Effect   string   // "Rd = Rn + operand + C"
+	Flags    string   // empty if it sets none
+	Example  string
+}
+
+// A Map says where things lie in a machine's memory.
+type Map struct {
+	Code, Data, Heap uint32 // where each starts
+	Library          uint32 // the first of the addresses given to Routines, which have no code
+	StackTop         uint32 // the stack pointer's first value
+	End              uint32 // the link register's first value; reaching it ends a run
+	NullGuard        uint32 // loads and stores below this address are faults
+	Preset           map[Reg]uint32
+	Devices          []Device
+}
+
+// Limits of every machine.
+const (
+	StackSize   = 8 << 20
+	MemoryLimit = 256 << 20
+)
+
+// A Device answers for a range of addresses. Where Load or Store is nil, the
+// range acts as RAM that counts as set. The first device that matches wins.
+// Both follow the rules of a Service.
+type Device struct {
+	Start, Size uint32
+	Load        func(m *Machine, address uint32) (uint32, error)
+	Store       func(m *Machine, address, value uint32) error
+}
+
+// A Routine is a subroutine written in Go. The machine returns from it to the
+// link register, and counts it as one instruction.
+type Routine struct {
+	Name    string
+	Summary string // for help: "puts(string): prints a string and a newline"
+	Results RegSet // where it leaves results
+	Run     Service
+}
+
+// A Guide tells the machine what the assembler knows about addresses.
+type Guide interface {
+	// At describes a code address, given with its bit 0.
+	At(pc uint32) Spot
+}
+
+// A Spot is what lies at a code address. The zero Spot is an ordinary instruction.
+type Spot struct {
+	End     bool                   // reaching it ends the run
+	Routine *Routine               // runs in place of an instruction
+	Fault   *diagnostic.Diagnostic // reaching it is this error
+	Data    bool                   // not assembled as an instruction, but runs as one if reached
+	Entry   bool                   // the first instruction of a subroutine
+	Pseudo  bool                   // part of a pseudo-instruction, which may use the assembler's register
+}

@@ -1,0 +1,47 @@
+// Package linkage knows calling conventions and contracts, and turns what a
+// machine suspected during a run into findings that name the line at fault. It
+// only replays a run: it never changes what a program computes, and knows no
+// instruction set.
+package linkage
+
+import "asmbook/machine"
+
+// A Convention sorts a machine's registers by what a call does to them.
+// Registers that it does not mention are not preserved.
+type Convention struct {
+	Name      string
+	Summary   string // one sentence, for help
+	Arguments []machine.Reg
+	Results   []machine.Reg
+	Preserved machine.RegSet // with the stack pointer
+	Dangerous machine.RegSet
+	Alignment uint32 // of the stack pointer at each call; 0 for any
+	Home      uint32 // bytes that a caller leaves free below its stack arguments
+	Unchecked bool   // it gives no findings
+
+	// Idiom words advice in the machine's own instructions.
+	Idiom Idiom
+
+	isa *machine.ISA
+}
+
+// For returns the convention, ready to use on an instruction set.
+func (c Convention) For(isa *machine.ISA) *Convention {
+	c.isa = isa
+	return &c
+}
+
+// Scratch returns the registers that are neither preserved nor dangerous.
+func (c *Convention) Scratch() machine.RegSet { return c.isa.Tracked &^ c.Preserved &^ c.Dangerous }
+
+// An Idiom writes the instructions that advice suggests. Each text is one line,
+// with "; " between instructions.
+type Idiom struct {
+	// Save and Restore put registers on the stack and take them back. Where one
+	// instruction can, Restore also returns if the link register is among them.
+	Save, Restore func(regs machine.RegSet) string
+	// Call calls a label, and Jump goes to one.
+	Call, Jump func(label string) string
+	Return     string
+	Comment    string // what starts a comment
+}

@@ -1,0 +1,237 @@
+package machine
+
+import (
+	"bytes"
+	"encoding/binary"
+	"iter"
+	"sync"
+)
+
+const (
+	pageBits = 12
+	pageSize = 1 << pageBits
+	pageMask = pageSize - 1
+
+	fanBits    = 5
+	treeLevels = (32 - pageBits) / fanBits
+)
+
+// A Tag says what last wrote a word of memory.
+type Tag uint8
+
+const (
+	tagUnset  Tag = 0
+	tagSet    Tag = 1
+	tagStored Tag = 0x40 // with the number of the register that was stored
+	tagSaved  Tag = 0x80 // with tagStored: it looked like a subroutine saving that register
+)
+
+// IsSet reports whether anything has written or reserved the word.
+func (t Tag) IsSet() bool { return t != tagUnset }
+
+// Register returns the core register that the word was stored from, if it was.
+func (t Tag) Register() (Reg, bool) { return Reg(t % CoreRegisters), t&tagStored != 0 }
+
+// A page keeps its words little-endian on every machine.
+type page struct {
+	data    [pageSize]byte
+	tags    [pageSize / 4]Tag
+	guards  [pageSize / 8]uint8 // a bit for each byte
+	guarded bool
+	epoch   uint64
+}
+
+// A node is part of a radix tree of pages. A node or page whose epoch is older
+// than its memory's is shared with a snapshot, and is copied before it changes.
+type node struct {
+	children [1 << fanBits]*node
+	page     *page
+	epoch    uint64
+}
+
+// These pages stand for untouched and for reserved memory. Their epoch of 0
+// keeps them from being written.
+var (
+	blankPage    page
+	reservedPage = sync.OnceValue(func() *page {
+		p := new(page)
+		p.tag(0, pageSize, tagSet)
+		return p
+	})
+)
+
+func (p *page) tag(offset, size uint32, tag Tag) {
+	for word := offset / 4; word <= (offset+size-1)/4; word++ {
+		p.tags[word] = tag
+	}
+}
+
+// Memory is a sparse 32-bit address space. Reading it has no side effects.
+type Memory struct {
+	root  *node
+	pages int    // how many have been written
+	swap  uint32 // 3 on a big-endian machine: what turns a byte's address into its place in a page
+}
+
+func branch(address uint32, level int) uint32 {
+	return address >> (pageBits + level*fanBits) % (1 << fanBits)
+}
+
+func (mem *Memory) page(address uint32) *page {
+	n := mem.root
+	for level := treeLevels - 1; level >= 0 && n != nil; level-- {
+		n = n.children[branch(address, level)]
+	}
+	if n == nil || n.page == nil {
+		return &blankPage
+	}
+	return n.page
+}
+
+// leaf returns the node of an address's page, unshared.
+func (mem *Memory) leaf(address uint32, epoch uint64) *node {
+	link := &mem.root
+	for level := treeLevels - 1; ; level-- {
+		if *link == nil {
+			*link = &node{epoch: epoch}
+		} else if (*link).epoch != epoch {
+			copied := **link
+			copied.epoch = epoch
+			*link = &copied
+		}
+		if level < 0 {
+			return *link
+		}
+		link = &(*link).children[branch(address, level)]
+	}
+}
+
+// Byte returns the byte at an address.
+func (mem *Memory) Byte(address uint32) byte {
+	return mem.page(address).data[address&pageMask^mem.swap]
+}
+
+// Peek returns the 1, 2 or 4 bytes at an address as a number, in the machine's byte order.
+func (mem *Memory) Peek(address, size uint32) (value uint32) {
+	if size == 4 && address%4 == 0 {
+		return binary.LittleEndian.Uint32(mem.page(address).data[address&pageMask:])
+	}
+	for i := range size {
+		value |= uint32(mem.Byte(address+i)) << mem.lane(i, size)
+	}
+	return value
+}
+
+// lane returns the position, within a number, of the byte at offset i.
+func (mem *Memory) lane(i, size uint32) uint32 {
+	if mem.swap != 0 {
+		i = size - 1 - i
+	}
+	return 8 * i
+}
+
+// Read returns size bytes from an address.
+func (mem *Memory) Read(address, size uint32) []byte {
+	out := make([]byte, 0, size)
+	for at, n := range pieces(address, size) {
+		p := mem.page(at)
+		for i := range n {
+			out = append(out, p.data[(at+i)&pageMask^mem.swap])
+		}
+	}
+	return out
+}
+
+// TagAt returns the tag of the word that holds an address.
+func (mem *Memory) TagAt(address uint32) Tag {
+	return mem.page(address).tags[address&pageMask/4]
+}
+
+// pieces cuts a range at page boundaries, and yields each piece's address and size.
+func pieces(address, size uint32) iter.Seq2[uint32, uint32] {
+	return func(yield func(uint32, uint32) bool) {
+		for size > 0 {
+			n := min(size, pageSize-address&pageMask)
+			if !yield(address, n) {
+				return
+			}
+			address, size = address+n, size-n
+		}
+	}
+}
+
+// A Range is a stretch of addresses.
+type Range struct{ Start, Size uint32 }
+
+// Has reports whether the range holds an address.
+func (r Range) Has(address uint32) bool { return address-r.Start < r.Size }
+
+// Changes yields, in rising order, the runs of whole words that differ from an
+// older memory's. It takes time in proportion to the pages written in between.
+func (mem *Memory) Changes(older *Memory) iter.Seq[Range] {
+	return func(yield func(Range) bool) {
+		var open Range
+		done := differingPages(mem.root, older.root, treeLevels, 0, func(base uint32, a, b *page) bool {
+			for offset := uint32(0); offset < pageSize; offset += 4 {
+				if bytes.Equal(a.data[offset:offset+4], b.data[offset:offset+4]) {
+					continue
+				}
+				if open.Start+open.Size != base+offset {
+					if open.Size > 0 && !yield(open) {
+						return false
+					}
+					open = Range{Start: base + offset}
+				}
+				open.Size += 4
+			}
+			return true
+		})
+		if done && open.Size > 0 {
+			yield(open)
+		}
+	}
+}
+
+func (mem *Memory) equal(other *Memory) bool {
+	return differingPages(mem.root, other.root, treeLevels, 0, func(_ uint32, a, b *page) bool { return a.data == b.data })
+}
+
+// replaced counts the pages of an older memory that this one does not share.
+func (mem *Memory) replaced(older *Memory) (count int64) {
+	differingPages(mem.root, older.root, treeLevels, 0, func(_ uint32, _, old *page) bool {
+		count += int64(bit(old.epoch != 0))
+		return true
+	})
+	return count
+}
+
+// differingPages visits the pages that two trees do not share, until visit returns false.
+func differingPages(a, b *node, levels int, base uint32, visit func(base uint32, a, b *page) bool) bool {
+	if a == b {
+		return true
+	}
+	if levels == 0 {
+		pa, pb := a.leafPage(), b.leafPage()
+		return pa == pb || visit(base, pa, pb)
+	}
+	for i := range uint32(1 << fanBits) {
+		if !differingPages(a.child(i), b.child(i), levels-1, base|i<<(pageBits+(levels-1)*fanBits), visit) {
+			return false
+		}
+	}
+	return true
+}
+
+func (n *node) child(i uint32) *node {
+	if n == nil {
+		return nil
+	}
+	return n.children[i]
+}
+
+func (n *node) leafPage() *page {
+	if n == nil || n.page == nil {
+		return &blankPage
+	}
+	return n.page
+}

@@ -1,0 +1,96 @@
+package machine
+
+import (
+	"iter"
+	"math/bits"
+)
+
+// A Reg is a slot of the register file. Slots 0 to 31 are an architecture's
+// core registers, by their own numbers.
+type Reg uint8
+
+// The slots beyond the core registers.
+const (
+	Float Reg = 32 // the first of 64 floating-point words; a double is two, low word first
+
+	// The flags are kept in the form that arithmetic leaves them in. Registers.Flag reads them.
+	FlagN Reg = 96 // set if bit 31 is
+	FlagZ Reg = 97 // set if the word is zero
+	FlagC Reg = 98 // 0 or 1
+	FlagV Reg = 99 // set if bit 31 is
+
+	Special Reg = 100 // the first of 28 words for an architecture's own use, such as HI, LO and FPSCR
+
+	Zero Reg = 128 // always reads as zero; never write it
+	Sink Reg = 129 // takes a result that nobody wants
+	Temp Reg = 130 // the first of 8 words that live within one instruction
+
+	lastTemp = Temp + 7
+)
+
+// CoreRegisters is how many registers a RegSet can hold.
+const CoreRegisters = 32
+
+// Registers are the slots that outlive an instruction.
+type Registers [Zero]uint32
+
+// Flag reads one of FlagN, FlagZ, FlagC and FlagV.
+func (r *Registers) Flag(flag Reg) bool {
+	switch flag {
+	case FlagZ:
+		return r[flag] == 0
+	case FlagC:
+		return r[flag] != 0
+	}
+	return int32(r[flag]) < 0
+}
+
+// SetFlag writes one of FlagN, FlagZ, FlagC and FlagV.
+func (r *Registers) SetFlag(flag Reg, set bool) {
+	switch flag {
+	case FlagZ:
+		r[flag] = bit(!set)
+	case FlagC:
+		r[flag] = bit(set)
+	default:
+		r[flag] = bit(set) << 31
+	}
+}
+
+func bit(set bool) uint32 {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+// A RegSet is a set of core registers: bit n stands for register n.
+type RegSet uint32
+
+// SetOf returns the set of those of regs that are core registers.
+func SetOf(regs ...Reg) (set RegSet) {
+	for _, r := range regs {
+		set |= 1 << r
+	}
+	return set
+}
+
+// Span returns the registers from first to last.
+func Span(first, last Reg) RegSet { return 2<<last - 1<<first }
+
+// Has reports whether r is in the set.
+func (s RegSet) Has(r Reg) bool { return s>>r&1 != 0 }
+
+// Len counts the set's registers.
+func (s RegSet) Len() int { return bits.OnesCount32(uint32(s)) }
+
+// First returns the lowest register of a set that is not empty.
+func (s RegSet) First() Reg { return Reg(bits.TrailingZeros32(uint32(s))) }
+
+// All yields the registers in rising order.
+func (s RegSet) All() iter.Seq[Reg] {
+	return func(yield func(Reg) bool) {
+		for ; s != 0 && yield(s.First()); s &= s - 1 {
+		}
+	}
+}

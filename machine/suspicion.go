@@ -1,0 +1,124 @@
+package machine
+
+// A Suspicion is a cheap sign that a convention may have been broken. The
+// executor only records it; whether it is a finding is settled later, by replay.
+type Suspicion struct {
+	Kind    SuspicionKind
+	At      int64 // the moment before the instruction
+	PC      uint32
+	Regs    RegSet
+	Address uint32
+	Frame   Frame // for the kinds that name one
+}
+
+// A SuspicionKind says what the executor saw.
+type SuspicionKind uint8
+
+// The kinds of suspicion.
+const (
+	UnsetUse       SuspicionKind = iota // Regs were read, and nothing had set them
+	StaleUse                            // Regs were read, and a callee had overwritten them
+	UnsetLoad                           // Regs was loaded from Address, which nothing had set
+	NotPreserved                        // Frame returned with Regs changed or written blind, or the stack pointer among them
+	ResultUnset                         // Frame returned without touching its results Regs
+	ResultRestored                      // Frame returned with its results Regs just reloaded with their values on entry
+	StrayReturn                         // a return went to Address, which is not Frame's; or top-level code returned
+	SkippedFrames                       // a return went to an outer caller at Address, and so Frame never returned
+	CallerSlot                          // a store overwrote Address, which held Frame's Regs as on entry
+	MisalignedCall                      // the stack pointer was not aligned at a call
+	DangerousUse                        // the dangerous Regs were read or written
+	FellIn                              // the instruction is a subroutine's first, and was reached from the one before it
+)
+
+// A few sightings at each place are kept, since the first may prove innocent.
+const (
+	maxSightings  = 4
+	maxSuspicions = 1024
+)
+
+type sighting struct {
+	kind SuspicionKind
+	pc   uint32
+	regs RegSet
+}
+
+// Suspicions returns what the run has recorded so far, roughly in order.
+func (r *Run) Suspicions() []Suspicion { return r.suspicions }
+
+func (m *Machine) suspect(s Suspicion) {
+	m.effort += slowCost
+	r := m.run
+	if r == nil || m.rules.Promise == nil || s.At < r.frontier || len(r.suspicions) == maxSuspicions {
+		return
+	}
+	key := sighting{s.Kind, s.PC, s.Regs}
+	if r.sightings[key] == maxSightings {
+		return
+	}
+	if r.sightings == nil {
+		r.sightings = map[sighting]int{}
+	}
+	r.sightings[key]++
+	r.suspicions = append(r.suspicions, s)
+}
+
+// trip finds the instructions, from the start of op's run up to op, that used
+// a doubtful register or wrote an untouched one. The count still stands at the run's start.
+func (m *Machine) trip(op *step) {
+	if blind := (m.watch & op.trip).untouched(); blind != 0 {
+		m.top().Blind |= blind & m.top().Preserved
+	}
+	for i := m.noteOf(op).first; (m.watch & op.trip).doubtful() != 0; i++ {
+		if regs := (m.watch & m.steps[i].trip).doubtful(); regs != 0 {
+			m.doubtfulUse(regs, m.notes[i].at.pc, m.Count()+int64(m.notes[i].index))
+		}
+	}
+}
+
+func (m *Machine) doubtfulUse(regs RegSet, pc uint32, at int64) {
+	if unset := regs &^ m.stale; unset != 0 {
+		m.suspect(Suspicion{Kind: UnsetUse, PC: pc, At: at, Regs: unset})
+	}
+	if stale := regs & m.stale; stale != 0 {
+		m.suspect(Suspicion{Kind: StaleUse, PC: pc, At: at, Regs: stale})
+	}
+	m.watch &^= watchOf(regs, 0)
+}
+
+// checkReturn records how the top frame has failed its promise.
+func (m *Machine) checkReturn(op *step, changed, touched RegSet) {
+	f, sp := m.top(), m.ISA.SP
+	report := func(kind SuspicionKind, regs RegSet) {
+		if regs != 0 {
+			m.suspect(Suspicion{Kind: kind, PC: m.noteOf(op).at.pc, At: m.Count() - 1, Regs: regs, Frame: *f})
+		}
+	}
+	broken := changed&f.Preserved | f.Blind
+	if !f.StackVaries && m.R[sp] != f.Regs[sp]+uint32(f.StackDelta) {
+		broken |= SetOf(sp)
+	}
+	report(NotPreserved, broken)
+	report(ResultUnset, f.MustSet&^touched)
+	for r := range (op.restored() & f.Declared).All() {
+		if m.R[r] == f.Regs[r] {
+			report(ResultRestored, SetOf(r))
+		}
+	}
+}
+
+// checkCallerSlot looks at a store to a word above the running subroutine's
+// frame that once held a saved register.
+func (m *Machine) checkCallerSlot(address uint32, old Tag) {
+	r, _ := old.Register()
+	for i := len(m.frames) - 2; i >= 0; i-- {
+		m.effort++
+		f := &m.frames[i]
+		if address >= f.Regs[m.ISA.SP] && i > 0 {
+			continue
+		}
+		if (f.Preserved.Has(r) || r == m.ISA.Link) && f.Regs[r] == m.memory.Peek(address, 4) {
+			m.suspect(Suspicion{Kind: CallerSlot, PC: m.at.pc, At: m.Count(), Regs: SetOf(r), Address: address, Frame: *f})
+		}
+		return
+	}
+}
