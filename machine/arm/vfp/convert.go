@@ -15,7 +15,7 @@ func (s *FPSCR) Convert(to, from Format, a uint64) uint64 {
 
 // Fixed is a fixed-point format. A plain integer has Size 32 and no Fraction.
 type Fixed struct {
-	Size     int // 16 or 32 bits
+	Size     int // 16, 32 or 64 bits
 	Fraction int // how many of those lie after the binary point
 	Unsigned bool
 }
@@ -35,11 +35,9 @@ func (s *FPSCR) ToFixed(to Fixed, from Format, a uint64, mode FPSCR) uint64 {
 		*s |= InvalidOperation
 		return 0
 	}
-	magnitude, inexact := ^uint64(0), false
-	if drop := -n.exponent - to.Fraction; n.class == finite && drop > 0 {
-		magnitude, inexact = n.roundOff(drop, mode)
-	}
-	if limit := to.limit(n.negative); magnitude > limit {
+	drop := -n.exponent - to.Fraction
+	magnitude, inexact := n.roundOff(max(drop, 0), mode)
+	if limit := to.limit(n.negative); magnitude > limit || drop < 0 || n.class == infinite {
 		magnitude, inexact = limit, false
 		*s |= InvalidOperation
 	}

@@ -107,7 +107,7 @@ func (s *FPSCR) round(f Format, n number, mode FPSCR) uint64 {
 	return f.zero(n.negative) | magnitude
 }
 
-// roundOff drops the low bits of the significand, at least one, and rounds.
+// roundOff drops the low bits of the significand, and rounds.
 func (n number) roundOff(drop int, mode FPSCR) (kept uint64, inexact bool) {
 	const half = 1 << 63
 	kept, rest := n.significand>>drop, sticky(n.significand)

@@ -1,0 +1,142 @@
+package system
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"asmbook/machine/arm/vfp"
+	"asmbook/machine/diagnostic"
+	"asmbook/machine/libc"
+)
+
+// The routines in this file are those that compilers call for what the
+// processor cannot do itself ("Run-time ABI for the Arm Architecture").
+
+func helper(names, takes, does string, returns int, run func(*libc.Call)) libc.Function {
+	return libc.Function{Names: names, Takes: takes, Does: does, Returns: returns, Run: run}
+}
+
+func integerHelpers() []libc.Function {
+	return []libc.Function{
+		helper("__aeabi_idiv __aeabi_idivmod __divsi3", "a, b", "returns a / b in R0 and the remainder in R1", 2, divideWords[int32]),
+		helper("__aeabi_uidiv __aeabi_uidivmod __udivsi3", "a, b", "returns a / b in R0 and the remainder in R1, unsigned", 2, divideWords[uint32]),
+		helper("__modsi3", "a, b", "returns the remainder of a / b", 1, remainder[int32]),
+		helper("__umodsi3", "a, b", "returns the remainder of a / b, unsigned", 1, remainder[uint32]),
+		helper("__aeabi_ldivmod", "a, b", "divides 64-bit numbers: the quotient is in R0 and R1, the remainder in R2 and R3", 4, divideLongs[int64]),
+		helper("__aeabi_uldivmod", "a, b", "is __aeabi_ldivmod, unsigned", 4, divideLongs[uint64]),
+		helper("__aeabi_lmul", "a, b", "multiplies 64-bit numbers", 2, func(c *libc.Call) { c.ReturnLong(c.Long() * c.Long()) }),
+		helper("__aeabi_llsl", "a, n", "shifts a 64-bit number left", 2, func(c *libc.Call) { c.ReturnLong(c.Long() << c.Word()) }),
+		helper("__aeabi_llsr", "a, n", "shifts a 64-bit number right", 2, func(c *libc.Call) { c.ReturnLong(c.Long() >> c.Word()) }),
+		helper("__aeabi_lasr", "a, n", "shifts a signed 64-bit number right", 2, func(c *libc.Call) { c.ReturnLong(uint64(int64(c.Long()) >> c.Word())) }),
+		helper("__popcountsi2", "a", "counts the bits that are set", 1, func(c *libc.Call) { c.Return(uint32(bits.OnesCount32(c.Word()))) }),
+		helper("__popcountdi2", "a", "counts the bits that are set in a 64-bit number", 1, func(c *libc.Call) { c.Return(uint32(bits.OnesCount64(c.Long()))) }),
+		helper("__aeabi_memcpy __aeabi_memcpy4 __aeabi_memcpy8 __aeabi_memmove __aeabi_memmove4 __aeabi_memmove8", "to, from, size", "copies bytes", 0,
+			func(c *libc.Call) { c.Copy(c.Word(), c.Word(), c.Word()) }),
+		helper("__aeabi_memset __aeabi_memset4 __aeabi_memset8", "to, size, byte", "fills bytes", 0,
+			func(c *libc.Call) { to, size := c.Word(), c.Word(); c.Fill(to, byte(c.Word()), size) }),
+		helper("__aeabi_memclr __aeabi_memclr4 __aeabi_memclr8", "to, size", "fills bytes with zero", 0, func(c *libc.Call) { c.Fill(c.Word(), 0, c.Word()) }),
+	}
+}
+
+func divide[T int32 | uint32 | int64 | uint64](c *libc.Call, a, b T) (quotient, remainder T) {
+	if b == 0 {
+		c.Fail(diagnostic.Errorf(diagnostic.DivideByZero, "cannot divide %d by zero", a).Advisef("Test the divisor before the call."))
+		return 0, 0
+	}
+	return a / b, a % b
+}
+
+func divideWords[T int32 | uint32](c *libc.Call) {
+	q, r := divide(c, T(c.Word()), T(c.Word()))
+	c.Return(uint32(q), uint32(r))
+}
+
+func remainder[T int32 | uint32](c *libc.Call) {
+	_, r := divide(c, T(c.Word()), T(c.Word()))
+	c.Return(uint32(r))
+}
+
+func divideLongs[T int64 | uint64](c *libc.Call) {
+	q, r := divide(c, T(c.Long()), T(c.Long()))
+	c.Return(uint32(q), uint32(q>>32), uint32(r), uint32(r>>32))
+}
+
+// A softFloat is a format whose values are passed in core registers.
+type softFloat struct {
+	vfp.Format
+	letter, noun string
+}
+
+func (f softFloat) words() int { return int(f.Format / 32) }
+
+func (f softFloat) take(c *libc.Call) uint64 {
+	if f.Format == vfp.Double {
+		return c.Long()
+	}
+	return uint64(c.Word())
+}
+
+func (f softFloat) give(c *libc.Call, pattern uint64) {
+	c.Return([]uint32{uint32(pattern), uint32(pattern >> 32)}[:f.words()]...)
+}
+
+// value takes an argument as a number of the host's.
+func (f softFloat) value(c *libc.Call) float64 {
+	return math.Float64frombits(new(vfp.FPSCR).Convert(vfp.Double, f.Format, f.take(c)))
+}
+
+func floatHelpers() []libc.Function {
+	single, double := softFloat{vfp.Single, "f", "float"}, softFloat{vfp.Double, "d", "double"}
+	return slices.Concat(single.arithmetic(), single.conversions(double), double.arithmetic(), double.conversions(single))
+}
+
+func (f softFloat) arithmetic() []libc.Function {
+	operation := func(name, verb string, do func(*vfp.FPSCR, vfp.Format, uint64, uint64) uint64) libc.Function {
+		return helper("__aeabi_"+f.letter+name, "a, b", verb+" "+f.noun+"s", f.words(),
+			func(c *libc.Call) { f.give(c, do(new(vfp.FPSCR), f.Format, f.take(c), f.take(c))) })
+	}
+	comparison := func(name, relation string, holds func(a, b float64) bool) libc.Function {
+		return helper("__aeabi_"+f.letter+"cmp"+name, "a, b", "returns 1 if "+relation+", for "+f.noun+"s", 1,
+			func(c *libc.Call) { c.ReturnBool(holds(f.value(c), f.value(c))) })
+	}
+	return []libc.Function{
+		operation("add", "adds", (*vfp.FPSCR).Add),
+		operation("sub", "subtracts", (*vfp.FPSCR).Sub),
+		operation("mul", "multiplies", (*vfp.FPSCR).Mul),
+		operation("div", "divides", (*vfp.FPSCR).Div),
+		comparison("eq", "a = b", func(a, b float64) bool { return a == b }),
+		comparison("lt", "a < b", func(a, b float64) bool { return a < b }),
+		comparison("le", "a ≤ b", func(a, b float64) bool { return a <= b }),
+		comparison("gt", "a > b", func(a, b float64) bool { return a > b }),
+		comparison("ge", "a ≥ b", func(a, b float64) bool { return a >= b }),
+		comparison("un", "either is a NaN", func(a, b float64) bool { return math.IsNaN(a) || math.IsNaN(b) }),
+	}
+}
+
+func (f softFloat) conversions(other softFloat) []libc.Function {
+	functions := []libc.Function{helper("__aeabi_"+f.letter+"2"+other.letter, "x", "converts a "+f.noun+" to a "+other.noun, other.words(),
+		func(c *libc.Call) { other.give(c, new(vfp.FPSCR).Convert(other.Format, f.Format, f.take(c))) })}
+	integers := []struct {
+		letters, noun string
+		vfp.Fixed
+	}{
+		{"i", "an int", vfp.Fixed{Size: 32}},
+		{"ui", "an unsigned int", vfp.Fixed{Size: 32, Unsigned: true}},
+		{"l", "a long long", vfp.Fixed{Size: 64}},
+		{"ul", "an unsigned long long", vfp.Fixed{Size: 64, Unsigned: true}},
+	}
+	for _, n := range integers {
+		sized := softFloat{Format: vfp.Format(n.Size)} // passed as a float of its size is
+		functions = append(functions,
+			helper("__aeabi_"+f.letter+"2"+n.letters+"z", "x", "converts a "+f.noun+" to "+n.noun, sized.words(),
+				func(c *libc.Call) {
+					sized.give(c, new(vfp.FPSCR).ToFixed(n.Fixed, f.Format, f.take(c), vfp.TowardZero))
+				}),
+			helper("__aeabi_"+n.letters+"2"+f.letter, "n", "converts "+n.noun+" to a "+f.noun, f.words(),
+				func(c *libc.Call) {
+					f.give(c, new(vfp.FPSCR).FromFixed(f.Format, n.Fixed, sized.take(c), vfp.ToNearest))
+				}))
+	}
+	return functions
+}

@@ -1,0 +1,92 @@
+package system
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+
+	"asmbook/machine"
+	"asmbook/machine/libc"
+)
+
+// armsimCall returns one of ARMSim#'s SWIs, or nil. Those that can fail say so in the carry flag.
+func armsimCall(number uint32) handler {
+	switch number {
+	case 0x02:
+		return func(g *libc.Guest) { g.Print(g.String(g.Machine.Use(r0))) }
+	case 0x11:
+		return func(g *libc.Guest) { g.Fail(machine.ExitStatus(0)) }
+	case 0x12:
+		return allocate
+	case 0x13:
+		return heap().FreeAll
+	case 0x66: // open: the machine has no files
+		return func(g *libc.Guest) { answer(g, failure, false) }
+	case 0x68: // close
+		return onConsole(func(*libc.Guest) {})
+	case 0x69:
+		return onConsole(func(g *libc.Guest) { g.Print(g.String(g.Machine.Use(r1))) })
+	case 0x6A:
+		return onConsole(readString)
+	case 0x6B:
+		return onConsole(func(g *libc.Guest) { g.Print(signedDecimal(g.Machine.Use(r1))) })
+	case 0x6C:
+		return onConsole(readInteger)
+	case 0x6D:
+		return func(g *libc.Guest) { g.Machine.Set(r0, libc.Clock(g.Machine, 1000)) }
+	}
+	return nil
+}
+
+func signedDecimal(word uint32) []byte { return strconv.AppendInt(nil, int64(int32(word)), 10) }
+
+func printCharacter(g *libc.Guest) { g.Print([]byte{byte(g.Machine.Use(r0))}) }
+
+func setFailed(g *libc.Guest, failed bool) { g.Machine.Registers().SetFlag(machine.FlagC, failed) }
+
+func answer(g *libc.Guest, value uint32, ok bool) {
+	g.Machine.Set(r0, value)
+	setFailed(g, !ok)
+}
+
+// onConsole does a call whose file handle, in R0, must be one of the three that are always open.
+func onConsole(do handler) handler {
+	return func(g *libc.Guest) {
+		open := g.Machine.Use(r0) <= 2
+		if setFailed(g, !open); open {
+			do(g)
+		}
+	}
+}
+
+func allocate(g *libc.Guest) {
+	if block := heap().Allocate(g, g.Machine.Use(r0)); block != 0 {
+		answer(g, block, true)
+		return
+	}
+	answer(g, failure, false)
+}
+
+// inputText takes a whole line, and returns as much of its text as fits in limit bytes.
+func inputText(g *libc.Guest, limit uint32) (text []byte, ok bool) {
+	line := g.InputLine(math.MaxUint32)
+	text = bytes.TrimRight(line, "\r\n")
+	return text[:min(uint32(len(text)), limit)], len(line) > 0
+}
+
+// readString returns how many bytes it stored, the NUL among them.
+func readString(g *libc.Guest) {
+	buffer, size := g.Machine.Use(r1), g.Machine.Use(r2)
+	text, ok := inputText(g, size-1)
+	if !ok || size == 0 {
+		answer(g, 0, false)
+		return
+	}
+	g.WriteString(buffer, text)
+	answer(g, uint32(len(text))+1, true)
+}
+
+func readInteger(g *libc.Guest) {
+	value, ok := g.InputInteger(10)
+	answer(g, value, ok)
+}

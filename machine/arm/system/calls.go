@@ -1,0 +1,84 @@
+package system
+
+import (
+	"asmbook/machine"
+	"asmbook/machine/diagnostic"
+	"asmbook/machine/libc"
+)
+
+// A handler is one system call. Unlike a routine, it changes only its results.
+type handler func(g *libc.Guest)
+
+func (h handler) serve(m *machine.Machine, name string) error {
+	g := libc.GuestOf(m, name)
+	h(&g)
+	return g.Err()
+}
+
+const failure = ^uint32(0)
+
+// SupervisorCall returns what SVC or SWI does with the given immediate.
+func SupervisorCall(immediate uint32) machine.Service {
+	const oldABI = 0x900000 // Linux once took its call's number from the instruction
+	switch do := armsimCall(immediate); {
+	case immediate == 0:
+		return callZero
+	case immediate == 0x123456 || immediate == 0xAB:
+		return semihost
+	case immediate&^0xFFF == oldABI:
+		return func(m *machine.Machine) error { return linux(m, immediate-oldABI) }
+	case do != nil:
+		return func(m *machine.Machine) error { return do.serve(m, "this SWI") }
+	}
+	return func(m *machine.Machine) error {
+		if _, do := linuxCall(m.R[r7]); do != nil { // Linux ignores the immediate
+			return linux(m, m.Use(r7))
+		}
+		return diagnostic.Errorf(diagnostic.BadSystemCall, "there is no system call with the number 0x%X", immediate).
+			Advisef("For Linux, put the call's number in R7 and use SVC 0. ARMSim# prints with SWI 0x00, 0x02, 0x69 and 0x6B, reads with 0x6A and 0x6C, and stops with 0x11.")
+	}
+}
+
+// Breakpoint returns what BKPT does with the given immediate. With no debugger
+// to resume it, a program that is not semihosting has come to its end.
+func Breakpoint(immediate uint32) machine.Service {
+	if immediate == 0xAB {
+		return semihost
+	}
+	return func(*machine.Machine) error { return machine.ExitStatus(0) }
+}
+
+// callZero is SVC 0, which is both every Linux call and ARMSim#'s "print the character in R0".
+func callZero(m *machine.Machine) error {
+	if meansLinux(m) {
+		return linux(m, m.Use(r7))
+	}
+	return handler(printCharacter).serve(m, "SWI 0")
+}
+
+// meansLinux tells the two apart. R7 alone cannot, since an ARMSim# program may keep anything there.
+func meansLinux(m *machine.Machine) bool {
+	const highestCall = 500
+	first, number := m.R[r0], m.R[r7]
+	switch {
+	case m.PC()&1 != 0 || first <= 2: // ARMSim# has no Thumb, and descriptors do not print
+		return true
+	case !m.IsSet(r7) || number == 0 || number > highestCall:
+		return false
+	case first < '\t' || first > 0xFF:
+		return true
+	}
+	return !nearARMSimCall(m)
+}
+
+// nearARMSimCall looks through the surrounding code for a SWI that only ARMSim# has.
+func nearARMSimCall(m *machine.Machine) bool {
+	const reach = 1024
+	for address := m.PC() - reach; address != m.PC()+reach; address += 4 {
+		word := m.Memory().Peek(address, 4)
+		if number := word & 0xFF_FFFF; word>>24&0xF == 0xF && number != 0 && armsimCall(number) != nil {
+			return true
+		}
+	}
+	return false
+}

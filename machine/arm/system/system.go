@@ -1,0 +1,65 @@
+// Package system is what surrounds an ARM processor: the memory maps of the two
+// ARM machines, their devices, system calls and library routines.
+//
+// Courses use several environments (Linux, ARMSim#, semihosting, two boards),
+// and nobody selects one: both machines answer for them all. The package knows
+// no instruction table and no source text, and never reaches the host.
+package system
+
+import (
+	"slices"
+
+	"asmbook/machine"
+	"asmbook/machine/libc"
+)
+
+// A System is one machine's surroundings.
+type System struct {
+	Map      *machine.Map
+	Routines []machine.Routine
+	// Variables gives the address of each of the library's variables, such as stdout.
+	Variables map[string]uint32
+}
+
+// These ranges are the same on both machines, and clear of the addresses that
+// courses use as RAM without declaring it.
+const (
+	heapStart  = 0x6000_0000
+	breakStart = 0x7000_0000 // what Linux's brk hands out
+	breakEnd   = 0x7800_0000
+)
+
+// The registers that system calls use.
+const (
+	r0, r1, r2, r3, r7, r12 machine.Reg = 0, 1, 2, 3, 7, 12
+)
+
+func heap() libc.Heap { return libc.Heap{Start: heapStart, End: breakStart} }
+
+// CortexM returns the surroundings of a microcontroller, with flash and RAM where an STM32 has them.
+func CortexM() *System {
+	const thumb = 1
+	return build(machine.Map{Code: 0x0800_0000, Data: 0x2000_0000, StackTop: 0x3800_0000}, thumb)
+}
+
+// ARM returns the surroundings of a program under an operating system or a simulator.
+func ARM() *System {
+	return build(machine.Map{Code: 0x0040_0000, Data: 0x0140_0000, StackTop: 0x7F00_0000}, 0)
+}
+
+// build puts the library just below the code, within reach of a BL.
+func build(layout machine.Map, state uint32) *System {
+	library := &libc.Library{
+		Arguments: []machine.Reg{r0, r1, r2, r3},
+		Results:   []machine.Reg{r0, r1, r2, r3},
+		Floats:    machine.Float,
+		Scratch:   machine.SetOf(r1, r2, r3, r12),
+		Data:      layout.Code - 0x3_0000,
+		Heap:      heap(),
+	}
+	layout.End, layout.Library = layout.Code-0x2_0000|state, layout.Code-0x1_0000
+	layout.Heap, layout.NullGuard = heapStart, 0x100
+	layout.Devices = slices.Concat(serialPorts(), readyBits(), peripherals(), library.Devices())
+	own := library.Define(slices.Concat(integerHelpers(), floatHelpers(), uartFunctions()))
+	return &System{Map: &layout, Routines: append(library.Routines(), own...), Variables: library.Variables()}
+}

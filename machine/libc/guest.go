@@ -1,0 +1,256 @@
+package libc
+
+import (
+	"encoding/binary"
+	"errors"
+	"io"
+	"slices"
+
+	"asmbook/machine"
+	"asmbook/machine/diagnostic"
+)
+
+// MaxTransfer is the most bytes that one call reads, writes or prints in one piece.
+const MaxTransfer = 16 << 20
+
+// A Guest is a machine's memory and console as a routine or system call sees
+// them. It keeps its first error; after that, reads give zeros and writes do
+// nothing, so that a routine checks once, at its end.
+type Guest struct {
+	Machine *machine.Machine
+	name    string
+	err     error
+}
+
+// GuestOf returns the guest of a service, whose name its errors will give.
+func GuestOf(m *machine.Machine, name string) Guest { return Guest{Machine: m, name: name} }
+
+// Err returns the error that should stop the run, if any.
+func (g *Guest) Err() error { return g.err }
+
+// Fail records an error, unless there is one already.
+func (g *Guest) Fail(err error) {
+	if g.err == nil {
+		g.err = err
+	}
+}
+
+func (g *Guest) failed() bool { return g.err != nil }
+
+// fits reports whether work on so many bytes may go on.
+func (g *Guest) fits(size int) bool {
+	if size > MaxTransfer {
+		g.Fail(diagnostic.Errorf(diagnostic.TooLarge, "%s was asked to handle more than %d MiB at once", g.name, MaxTransfer>>20).
+			Advisef("Check its size argument, which is a count of bytes and cannot be negative, and that its strings end in a zero byte."))
+	}
+	return g.err == nil
+}
+
+// badPointer words an error of access in terms of the call, since the program did not do the access itself.
+func (g *Guest) badPointer(err error) {
+	if access, ok := errors.AsType[*machine.AccessError](err); ok && access.Name == diagnostic.BadAddress {
+		advice := "It was given a small number where it needs an address. Pass the address of the data, not its value."
+		if access.Guarded {
+			advice = "Check the size that it was given, and that its strings end in a zero byte."
+		}
+		err = diagnostic.Errorf(access.Name, "%s %v", g.name, access).Advisef("%s", advice)
+	}
+	g.Fail(err)
+}
+
+func (g *Guest) load(address, size uint32) uint32 {
+	if g.err != nil {
+		return 0
+	}
+	value, err := g.Machine.Load(address, size)
+	if err != nil {
+		g.badPointer(err)
+		return 0
+	}
+	return value
+}
+
+func (g *Guest) store(address, size, value uint32) {
+	if g.err != nil {
+		return
+	}
+	if err := g.Machine.Store(address, size, value); err != nil {
+		g.badPointer(err)
+	}
+}
+
+// Byte reads a byte.
+func (g *Guest) Byte(address uint32) byte { return byte(g.load(address, 1)) }
+
+// Load reads a word.
+func (g *Guest) Load(address uint32) uint32 { return g.load(address, 4) }
+
+// Store writes a word.
+func (g *Guest) Store(address, value uint32) { g.store(address, 4, value) }
+
+type byteOrder interface {
+	binary.ByteOrder
+	binary.AppendByteOrder
+}
+
+func (g *Guest) order() byteOrder {
+	if g.Machine.ISA.BigEndian {
+		return binary.BigEndian
+	}
+	return binary.LittleEndian
+}
+
+// Read returns size bytes.
+func (g *Guest) Read(address, size uint32) []byte {
+	if !g.fits(int(size)) {
+		return nil
+	}
+	data, order := make([]byte, 0, size), g.order()
+	for end := address + size; address != end && g.err == nil; {
+		if address%4 == 0 && end-address >= 4 {
+			data, address = order.AppendUint32(data, g.Load(address)), address+4
+		} else {
+			data, address = append(data, g.Byte(address)), address+1
+		}
+	}
+	return data
+}
+
+// Write stores bytes.
+func (g *Guest) Write(address uint32, data []byte) {
+	for order := g.order(); len(data) > 0 && g.err == nil; {
+		size, value := uint32(1), uint32(data[0])
+		if address%4 == 0 && len(data) >= 4 {
+			size, value = 4, order.Uint32(data)
+		}
+		g.store(address, size, value)
+		address, data = address+size, data[size:]
+	}
+}
+
+// WriteString stores text and a NUL.
+func (g *Guest) WriteString(address uint32, text []byte) {
+	g.Write(address, text)
+	g.store(address+uint32(len(text)), 1, 0)
+}
+
+// Copy is memmove.
+func (g *Guest) Copy(to, from, size uint32) { g.Write(to, g.Read(from, size)) }
+
+// Fill is memset.
+func (g *Guest) Fill(address uint32, value byte, size uint32) {
+	if g.fits(int(size)) {
+		g.Write(address, slices.Repeat([]byte{value}, int(size)))
+	}
+}
+
+// String returns the bytes before a NUL.
+func (g *Guest) String(address uint32) []byte { return g.prefix(address, unlimited) }
+
+// prefix returns the bytes before a NUL, up to a limit.
+func (g *Guest) prefix(address, limit uint32) (text []byte) {
+	for i := uint32(0); i < limit && g.fits(len(text)); i++ {
+		b := g.Byte(address + i)
+		if b == 0 {
+			break
+		}
+		text = append(text, b)
+	}
+	return text
+}
+
+// encode returns the bytes of an integer of 1, 2, 4 or 8 bytes.
+func (g *Guest) encode(size int, value uint64) []byte {
+	data := binary.LittleEndian.AppendUint64(nil, value)[:size]
+	if g.Machine.ISA.BigEndian {
+		slices.Reverse(data)
+	}
+	return data
+}
+
+// Print sends text to the console.
+func (g *Guest) Print(text []byte) {
+	if g.err == nil {
+		g.err = g.Machine.Print(text)
+	}
+}
+
+// Input takes the next byte of input, if there is one.
+func (g *Guest) Input() (b byte, ok bool) {
+	if g.err != nil {
+		return 0, false
+	}
+	b, err := g.Machine.ReadByte()
+	if err != nil && !errors.Is(err, io.EOF) {
+		g.err = err
+	}
+	return b, err == nil
+}
+
+// InputLine takes input up to and including a newline, but no more than limit bytes.
+func (g *Guest) InputLine(limit uint32) (line []byte) {
+	for uint32(len(line)) < limit && g.fits(len(line)) {
+		b, ok := g.Input()
+		if !ok {
+			break
+		}
+		if line = append(line, b); b == '\n' {
+			break
+		}
+	}
+	return line
+}
+
+// InputInteger skips white space and takes a number in the given base, as scanf does.
+func (g *Guest) InputInteger(base int) (value uint32, ok bool) {
+	s := newScanner(keyboard{g})
+	s.acceptRun(isSpace)
+	n, ok := s.integer(base)
+	return uint32(n.fit(8, true)), ok
+}
+
+// ReadFile is POSIX's read on a machine whose only file is its terminal, which
+// gives a line at a time. It reports whether the descriptor is open.
+func (g *Guest) ReadFile(descriptor, buffer, size uint32) (count uint32, ok bool) {
+	if descriptor >= streams {
+		return 0, false
+	}
+	line := g.InputLine(size)
+	g.Write(buffer, line)
+	return uint32(len(line)), true
+}
+
+// WriteFile is POSIX's write on the same machine.
+func (g *Guest) WriteFile(descriptor, buffer, size uint32) (count uint32, ok bool) {
+	if descriptor >= streams {
+		return 0, false
+	}
+	g.Print(g.Read(buffer, size))
+	return size, true
+}
+
+// keyboard is the console as a source.
+type keyboard struct{ guest *Guest }
+
+func (k keyboard) peek() (byte, bool) {
+	b, ok := k.guest.Input()
+	if ok {
+		k.guest.Fail(k.guest.Machine.UnreadByte())
+	}
+	return b, ok
+}
+
+func (k keyboard) advance() { k.guest.Input() }
+
+// cursor is a string in memory as a source.
+type cursor struct {
+	guest   *Guest
+	address uint32
+}
+
+func (c *cursor) peek() (byte, bool) {
+	b := c.guest.Byte(c.address)
+	return b, b != 0
+}
+
+func (c *cursor) advance() { c.address++ }

@@ -1,0 +1,128 @@
+package libc
+
+import (
+	"math/bits"
+
+	"asmbook/machine"
+	"asmbook/machine/diagnostic"
+)
+
+// A Heap hands out blocks from a range of addresses, whose start is a multiple
+// of 8. A machine has one heap.
+//
+// Blocks come in fixed sizes, with a list of free ones for each, so every
+// operation takes constant time. A block's records lie in a header before it,
+// in the machine's memory, where snapshots share them page by page. The header
+// is sealed, so that a pointer to anything else is recognised.
+type Heap struct{ Start, End uint32 }
+
+const (
+	headerSize = 8
+	inUse      = 1 // in place of the link to the next free block
+	slack      = 4 // glibc leaves about this much, so that small overruns are as harmless as there
+	sizeCount  = 112
+)
+
+type heapState struct {
+	used uint32
+	free [sizeCount]uint32
+}
+
+func (h *heapState) Clone() *heapState { return new(*h) }
+
+// capacityOf lists the sizes: four to each doubling, from 32 bytes, and two smaller ones.
+func capacityOf(class uint32) uint64 {
+	if class < 2 {
+		return uint64(16 + 8*class)
+	}
+	return uint64(4+(class-2)%4) << (3 + (class-2)/4)
+}
+
+func classFor(size uint32) uint32 {
+	class := uint32(max(4*(bits.Len32(size)-6), 0))
+	for capacityOf(class) < uint64(size)+slack {
+		class++
+	}
+	return class
+}
+
+// seal is a header's second word: a checksum, with the class in its low byte.
+func seal(block, link, class uint32) uint32 {
+	return ((block^bits.RotateLeft32(link, 16)+class)*0x9E3779B1|1<<31)&^0xFF | class
+}
+
+func (Heap) setHeader(g *Guest, block, link, class uint32) {
+	order := g.order()
+	g.Fail(g.Machine.Write(block-headerSize, order.AppendUint32(order.AppendUint32(nil, link), seal(block, link, class))))
+}
+
+func (h Heap) header(g *Guest, block uint32) (link, class uint32, ok bool) {
+	memory := g.Machine.Memory()
+	link, sealed := memory.Peek(block-headerSize, 4), memory.Peek(block-4, 4)
+	class = sealed & 0xFF
+	return link, class, h.holds(g, block) && class < sizeCount && sealed == seal(block, link, class)
+}
+
+func (h Heap) holds(g *Guest, address uint32) bool {
+	return address-h.Start < machine.StateOf[heapState](g.Machine).used
+}
+
+// Allocate returns a block of at least size bytes, or 0 if there is no room.
+func (h Heap) Allocate(g *Guest, size uint32) (block uint32) {
+	state, class := machine.StateOf[heapState](g.Machine), classFor(size)
+	if block = state.free[class]; block != 0 {
+		link, _, ok := h.header(g, block)
+		if !ok {
+			g.Fail(diagnostic.Errorf(diagnostic.BadAddress, "%s found the heap's records at 0x%08X overwritten", g.name, block-headerSize).
+				Advisef("Look for a store past the end of a block."))
+			return 0
+		}
+		state.free[class] = link
+	} else if needed := headerSize + capacityOf(class); uint64(h.Start+state.used)+needed <= uint64(h.End) {
+		block = h.Start + state.used + headerSize
+		state.used += uint32(needed)
+	} else {
+		return 0
+	}
+	h.setHeader(g, block, inUse, class)
+	return block
+}
+
+// Free gives a block back. Freeing 0 does nothing; freeing anything else that is not in use is an error.
+func (h Heap) Free(g *Guest, block uint32) {
+	if class, ok := h.classOf(g, block); ok {
+		state := machine.StateOf[heapState](g.Machine)
+		h.setHeader(g, block, state.free[class], class)
+		state.free[class] = block
+	}
+}
+
+// Capacity returns how many bytes a block in use can hold.
+func (h Heap) Capacity(g *Guest, block uint32) uint32 {
+	if class, ok := h.classOf(g, block); ok {
+		return uint32(capacityOf(class))
+	}
+	return 0
+}
+
+// FreeAll forgets every block.
+func (Heap) FreeAll(g *Guest) { *machine.StateOf[heapState](g.Machine) = heapState{} }
+
+func (h Heap) classOf(g *Guest, block uint32) (class uint32, ok bool) {
+	link, class, sealed := h.header(g, block)
+	complain := func(what, advice string) {
+		g.Fail(diagnostic.Errorf(diagnostic.BadAddress, "%s was given 0x%08X, which %s", g.name, block, what).Advisef("%s", advice))
+	}
+	switch {
+	case block == 0:
+	case sealed && link == inUse:
+		return class, true
+	case sealed:
+		complain("has already been freed", "Free each block once.")
+	case h.holds(g, block):
+		complain("is not the start of a block", "Keep the address that you were given, and step through the block with a copy. If you did, look for a store past the end of the block before it.")
+	default:
+		complain("is not in the heap", "Pass only an address that the heap gave you.")
+	}
+	return 0, false
+}

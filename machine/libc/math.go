@@ -1,0 +1,83 @@
+package libc
+
+import (
+	"math"
+
+	"asmbook/machine"
+)
+
+// mathFunctions returns each function for doubles, and with an f after its name for floats.
+func mathFunctions() (functions []Function) {
+	define := func(name, takes, what string, f func(x, y float64) float64) {
+		functions = append(functions,
+			Function{name, takes, "returns " + what + ", for doubles", 0, func(c *Call) { c.returnDouble(f(c.double(0), c.double(1))) }},
+			Function{name + "f", takes, "returns " + what + ", for floats", 0, func(c *Call) { c.returnSingle(f(c.single(0), c.single(1))) }})
+	}
+	unary := func(name, what string, f func(float64) float64) {
+		define(name, "x", what, func(x, _ float64) float64 { return f(x) })
+	}
+	unary("sqrt", "the square root of x", math.Sqrt)
+	unary("cbrt", "the cube root of x", math.Cbrt)
+	unary("fabs", "x without its sign", math.Abs)
+	unary("floor", "x rounded down", math.Floor)
+	unary("ceil", "x rounded up", math.Ceil)
+	unary("trunc", "x rounded toward zero", math.Trunc)
+	unary("round", "x rounded to the nearest whole number", math.Round)
+	unary("exp", "e to the power x", math.Exp)
+	unary("log", "the natural logarithm of x", math.Log)
+	unary("log2", "the logarithm of x to base 2", math.Log2)
+	unary("log10", "the logarithm of x to base 10", log10)
+	unary("sin", "the sine of x radians", math.Sin)
+	unary("cos", "the cosine of x radians", math.Cos)
+	unary("tan", "the tangent of x radians", math.Tan)
+	unary("asin", "the angle whose sine is x", math.Asin)
+	unary("acos", "the angle whose cosine is x", math.Acos)
+	unary("atan", "the angle whose tangent is x", math.Atan)
+	define("atan2", "y, x", "the angle of the point (x, y)", math.Atan2)
+	define("pow", "x, y", "x to the power y", math.Pow)
+	define("fmod", "x, y", "the remainder of x / y", math.Mod)
+	define("hypot", "x, y", "the length of the vector (x, y)", math.Hypot)
+	return append(functions, Function{"sincos", "x, sine, cosine", "stores the sine and cosine of x, for doubles", 0, sincos})
+}
+
+// log10 is exact for powers of ten, which programs that count digits rely on, and Go's is not.
+func log10(x float64) float64 {
+	y := math.Log10(x)
+	if whole := math.Round(y); math.Abs(whole) < 300 && math.Pow10(int(whole)) == x {
+		return whole
+	}
+	return y
+}
+
+// sincos is what gcc makes of sin and cos with one argument.
+func sincos(c *Call) {
+	sine, cosine := math.Sincos(c.double(0))
+	c.Write(c.Word(), c.encode(8, math.Float64bits(sine)))
+	c.Write(c.Word(), c.encode(8, math.Float64bits(cosine)))
+}
+
+func (c *Call) floats() []uint32 { return c.Machine.R[c.library.Floats:machine.FlagN] }
+
+func (c *Call) single(index int) float64 { return float64(math.Float32frombits(c.floats()[index])) }
+
+func (c *Call) double(index int) float64 {
+	return math.Float64frombits(uint64(c.floats()[2*index+1])<<32 | uint64(c.floats()[2*index]))
+}
+
+func (c *Call) returnSingle(x float64) {
+	c.Machine.Set(c.library.Floats, math.Float32bits(float32(portable(x))))
+}
+
+func (c *Call) returnDouble(x float64) {
+	pattern := math.Float64bits(portable(x))
+	c.Machine.Set(c.library.Floats, uint32(pattern))
+	c.Machine.Set(c.library.Floats+1, uint32(pattern>>32))
+}
+
+// portable gives every NaN one pattern, since hosts differ in its sign.
+func portable(x float64) float64 {
+	if math.IsNaN(x) {
+		return math.Float64frombits(0x7FF8 << 48)
+	}
+	return x
+}

@@ -1,0 +1,185 @@
+package libc
+
+import (
+	"math"
+
+	"asmbook/machine"
+	"asmbook/machine/diagnostic"
+)
+
+const exitNames = "exit _exit _Exit"
+
+// Now is the time that programs are told, in seconds since 1970. It is fixed so
+// that srand(time(0)) gives the same numbers on every run.
+const Now = 1_000_000_000
+
+// InstructionsPerSecond is the speed of the clock that programs can read.
+const InstructionsPerSecond = 100_000_000
+
+func stdlibFunctions() []Function {
+	return []Function{
+		{"malloc", "size", "returns the address of a new block of size bytes, or 0", 1, func(c *Call) { c.Return(c.allocate(c.Word())) }},
+		{"calloc", "count, size", "is malloc of count × size bytes, all zero", 1, calloc},
+		{"realloc", "block, size", "changes a block's size, and returns where it now lies", 1, realloc},
+		{"free", "block", "gives a block back to the heap", 0, func(c *Call) { c.library.Heap.Free(&c.Guest, c.Word()) }},
+
+		{"atoi atol", "string", "returns the decimal number that a string starts with", 1, func(c *Call) { c.Return(uint32(c.parseInteger(c.Word(), 0, 10, 4, true))) }},
+		{"atoll", "string", "is atoi for 64 bits", 2, func(c *Call) { c.ReturnLong(c.parseInteger(c.Word(), 0, 10, 8, true)) }},
+		{"strtol __isoc23_strtol", "string, end, base", "reads a signed number, and stores where it ends", 1, strto(4, true)},
+		{"strtoul __isoc23_strtoul", "string, end, base", "is strtol, unsigned", 1, strto(4, false)},
+		{"strtoll __isoc23_strtoll", "string, end, base", "is strtol for 64 bits", 2, strto(8, true)},
+		{"strtoull __isoc23_strtoull", "string, end, base", "is strtoul for 64 bits", 2, strto(8, false)},
+		{"atof", "string", "returns the double that a string starts with", 0, func(c *Call) { c.returnDouble(c.parseFloat(c.Word(), 0, 64)) }},
+		{"strtod", "string, end", "reads a double, and stores where it ends", 0, func(c *Call) { c.returnDouble(c.parseFloat(c.Word(), c.Word(), 64)) }},
+		{"strtof", "string, end", "is strtod for a float", 0, func(c *Call) { c.returnSingle(c.parseFloat(c.Word(), c.Word(), 32)) }},
+		{"abs labs", "n", "returns n without its sign", 1, func(c *Call) { n := int32(c.Word()); c.Return(uint32(max(n, -n))) }},
+
+		{"rand random", "", "returns the next number of a fixed sequence, from 0 to 2147483647", 1, func(c *Call) { c.Return(machine.StateOf[generator](c.Machine).next()) }},
+		{"srand srandom", "seed", "chooses rand's sequence", 0, func(c *Call) { machine.StateOf[generator](c.Machine).seed(c.Word()) }},
+		{"time", "0", "returns the same time on every run", 1, timeOfDay},
+		{"clock", "", "returns the microseconds that the run has taken, at 100 instructions each", 1, func(c *Call) { c.Return(Clock(c.Machine, 1_000_000)) }},
+		{"sleep usleep", "duration", "returns at once", 1, succeed},
+
+		{exitNames, "status", "ends the program", 0, func(c *Call) { c.Fail(Exit(c.Word())) }},
+		{"abort", "", "stops the program with an error", 0, func(c *Call) { c.Fail(diagnostic.Errorf(diagnostic.Trap, "the program called abort")) }},
+		{"__assert_fail", "text, file, line, function", "reports a failed assert", 0, assertFail},
+		{"__stack_chk_fail", "", "reports an overrun of an array on the stack", 0, stackCheckFail},
+		{"__errno_location", "", "returns the address of errno", 1, variable(errnoOffset)},
+	}
+}
+
+// Exit is the error that ends a program. As in POSIX, only a status's low byte counts.
+func Exit(status uint32) error { return machine.ExitStatus(status & 0xFF) }
+
+func assertFail(c *Call) {
+	c.Fail(diagnostic.Errorf(diagnostic.Trap, "the assertion %.200q failed", c.String(c.Word())))
+}
+
+func stackCheckFail(c *Call) {
+	c.Fail(diagnostic.Errorf(diagnostic.Trap, "the program wrote past the end of an array on the stack"))
+}
+
+func timeOfDay(c *Call) {
+	// Many programs call time without setting its argument, so that is not counted as a use.
+	if to := c.Machine.R[c.registers[0]]; to != 0 {
+		c.Store(to, Now)
+	}
+	c.Return(Now)
+}
+
+// A clockReader has no fields: asking for it tells the machine that a loop
+// which waits for the clock is not endless.
+type clockReader struct{}
+
+func (*clockReader) Clone() *clockReader { return new(clockReader) }
+
+// Clock returns how long the run has taken, in ticks of which there are so many a second.
+func Clock(m *machine.Machine, ticksPerSecond int64) uint32 {
+	machine.StateOf[clockReader](m)
+	return uint32(m.Count() / (InstructionsPerSecond / ticksPerSecond))
+}
+
+func strto(size int, signed bool) func(*Call) {
+	return func(c *Call) {
+		if value := c.parseInteger(c.Word(), c.Word(), c.Word(), size, signed); size == 8 {
+			c.ReturnLong(value)
+		} else {
+			c.Return(uint32(value))
+		}
+	}
+}
+
+func (c *Call) parseInteger(text, end, base uint32, size int, signed bool) uint64 {
+	var n integer
+	c.parse(text, end, func(s *scanner) {
+		if base != 1 && base <= 36 {
+			n, _ = s.integer(int(base))
+		}
+	})
+	if n.exceeds(size, signed) {
+		c.setErrno(outOfRange)
+	}
+	return n.fit(size, signed)
+}
+
+func (c *Call) parseFloat(text, end uint32, bitSize int) (x float64) {
+	c.parse(text, end, func(s *scanner) { x, _ = s.float(bitSize) })
+	return x
+}
+
+// parse reads a number from a string, and stores where it ends, unless end is NULL.
+func (c *Call) parse(text, end uint32, number func(*scanner)) {
+	s := newScanner(&cursor{&c.Guest, text})
+	s.acceptRun(isSpace)
+	number(s)
+	if end != 0 {
+		c.Store(end, text+uint32(s.valid))
+	}
+}
+
+func (c *Call) allocate(size uint32) uint32 {
+	block := c.library.Heap.Allocate(&c.Guest, size)
+	if block == 0 {
+		c.setErrno(noMemory)
+	}
+	return block
+}
+
+func calloc(c *Call) {
+	size := product(c.Word(), c.Word())
+	block := c.allocate(size)
+	if block != 0 {
+		c.Fail(c.Machine.Reserve(block, size))
+	}
+	c.Return(block)
+}
+
+func realloc(c *Call) {
+	heap, old, size := c.library.Heap, c.Word(), c.Word()
+	room := heap.Capacity(&c.Guest, old)
+	switch {
+	case old != 0 && size == 0:
+		heap.Free(&c.Guest, old)
+		c.Return(0)
+	case old != 0 && size <= room:
+		c.Return(old)
+	default:
+		block := c.allocate(size)
+		if block != 0 {
+			c.Copy(block, old, room)
+			heap.Free(&c.Guest, old)
+		}
+		c.Return(block)
+	}
+}
+
+// A generator is glibc's default one: each term is the sum of the terms 3 and 31 places back.
+type generator struct {
+	terms  [31]uint32
+	index  int
+	seeded bool
+}
+
+func (g *generator) Clone() *generator { return new(*g) }
+
+func (g *generator) seed(seed uint32) {
+	*g = generator{seeded: true}
+	term := int64(int32(max(seed, 1)))
+	for i := range g.terms {
+		g.terms[i] = uint32(term)
+		term = (term*16807%math.MaxInt32 + math.MaxInt32) % math.MaxInt32
+	}
+	for range 10 * len(g.terms) {
+		g.next()
+	}
+}
+
+func (g *generator) next() uint32 {
+	if !g.seeded {
+		g.seed(1)
+	}
+	front := &g.terms[(g.index+3)%len(g.terms)]
+	*front += g.terms[g.index]
+	g.index = (g.index + 1) % len(g.terms)
+	return *front >> 1
+}

@@ -1,0 +1,219 @@
+package libc
+
+import (
+	"bytes"
+	"math"
+)
+
+const unlimited = math.MaxUint32
+
+func stringFunctions() []Function {
+	return []Function{
+		{"strlen", "string", "counts the bytes before the zero byte", 1, strlen},
+		{"strnlen", "string, limit", "is strlen, up to a limit", 1, strnlen},
+		{"strcpy __strcpy_chk", "to, from", "copies a string, and returns to", 1, strcpy},
+		{"stpcpy __stpcpy_chk", "to, from", "copies a string, and returns the copy's end", 1, stpcpy},
+		{"strncpy __strncpy_chk", "to, from, size", "copies a string into exactly size bytes", 1, strncpy},
+		{"strcat __strcat_chk", "to, from", "adds a string to the end of another", 1, strcat},
+		{"strncat __strncat_chk", "to, from, limit", "is strcat, up to a limit", 1, strncat},
+		{"strdup", "string", "copies a string to the heap", 1, strdup},
+		{"strndup", "string, limit", "is strdup, up to a limit", 1, strndup},
+		{"strcmp", "a, b", "returns less than, equal to or more than 0 as a sorts before, with or after b", 1, strcmp},
+		{"strncmp", "a, b, limit", "is strcmp, up to a limit", 1, strncmp},
+		{"strcasecmp", "a, b", "is strcmp, ignoring case", 1, strcasecmp},
+		{"strncasecmp", "a, b, limit", "is strncmp, ignoring case", 1, strncasecmp},
+		{"strchr", "string, c", "returns the address of the first c, or 0", 1, strchr},
+		{"strrchr", "string, c", "returns the address of the last c, or 0", 1, strrchr},
+		{"strstr", "string, part", "returns the address of the first match, or 0", 1, strstr},
+		{"strspn", "string, set", "counts the leading bytes that are in the set", 1, strspn},
+		{"strcspn", "string, set", "counts the leading bytes that are not in the set", 1, strcspn},
+		{"strpbrk", "string, set", "returns the address of the first byte that is in the set, or 0", 1, strpbrk},
+		{"strtok", "string, separators", "cuts off and returns the next token; pass 0 to go on", 1, strtok},
+		{"strtok_r", "string, separators, saved", "is strtok, keeping its place in a word of yours", 1, strtokReentrant},
+		{"memcpy memmove __memcpy_chk __memmove_chk", "to, from, size", "copies bytes, and returns to", 1, memmove},
+		{"memset __memset_chk", "to, byte, size", "fills bytes, and returns to", 1, memset},
+		{"bzero", "to, size", "fills bytes with zero", 0, bzero},
+		{"memcmp", "a, b, size", "compares bytes as strcmp does", 1, memcmp},
+		{"memchr", "start, byte, size", "returns the address of the first such byte, or 0", 1, memchr},
+	}
+}
+
+// These routines copy as if through a buffer, so overlapping arguments, which
+// C leaves undefined, behave as in memmove.
+
+func strlen(c *Call) { c.Return(uint32(len(c.String(c.Word())))) }
+
+func strnlen(c *Call) { c.Return(uint32(len(c.prefix(c.Word(), c.Word())))) }
+
+func strcpy(c *Call) {
+	to := c.Word()
+	c.WriteString(to, c.String(c.Word()))
+	c.Return(to)
+}
+
+func stpcpy(c *Call) {
+	to, text := c.Word(), c.String(c.Word())
+	c.WriteString(to, text)
+	c.Return(to + uint32(len(text)))
+}
+
+func strncpy(c *Call) {
+	to, from, size := c.Word(), c.Word(), c.Word()
+	text := c.prefix(from, size)
+	c.Write(to, text)
+	c.Fill(to+uint32(len(text)), 0, size-uint32(len(text)))
+	c.Return(to)
+}
+
+func strcat(c *Call) { c.concatenate(c.Word(), c.Word(), unlimited) }
+
+func strncat(c *Call) { c.concatenate(c.Word(), c.Word(), c.Word()) }
+
+func (c *Call) concatenate(to, from, limit uint32) {
+	c.WriteString(to+uint32(len(c.String(to))), c.prefix(from, limit))
+	c.Return(to)
+}
+
+func strdup(c *Call) { c.duplicate(c.String(c.Word())) }
+
+func strndup(c *Call) { c.duplicate(c.prefix(c.Word(), c.Word())) }
+
+func (c *Call) duplicate(text []byte) {
+	block := c.allocate(uint32(len(text)) + 1)
+	if block != 0 {
+		c.WriteString(block, text)
+	}
+	c.Return(block)
+}
+
+func same(b byte) byte { return b }
+
+func strcmp(c *Call) { c.compare(c.Word(), c.Word(), unlimited, same, true) }
+
+func strncmp(c *Call) { c.compare(c.Word(), c.Word(), c.Word(), same, true) }
+
+func strcasecmp(c *Call) { c.compare(c.Word(), c.Word(), unlimited, toLower, true) }
+
+func strncasecmp(c *Call) { c.compare(c.Word(), c.Word(), c.Word(), toLower, true) }
+
+func memcmp(c *Call) { c.compare(c.Word(), c.Word(), c.Word(), same, false) }
+
+// compare returns the difference of the first bytes that differ, and reads no further.
+func (c *Call) compare(a, b, limit uint32, fold func(byte) byte, stopAtNUL bool) {
+	for i := uint32(0); i < limit && c.fits(int(i)); i++ {
+		if x, y := fold(c.Byte(a+i)), fold(c.Byte(b+i)); x != y || x == 0 && stopAtNUL {
+			c.Return(uint32(x) - uint32(y))
+			return
+		}
+	}
+	c.Return(0)
+}
+
+// returnFound returns the address of an index, or NULL if it is negative.
+func (c *Call) returnFound(start uint32, index int) {
+	if index < 0 {
+		start, index = 0, 0
+	}
+	c.Return(start + uint32(index))
+}
+
+// seek counts the bytes at start, up to limit, that come before the first one wanted.
+func (c *Call) seek(start, limit uint32, wanted func(byte) bool) (count uint32) {
+	for count < limit && c.fits(int(count)) && !wanted(c.Byte(start+count)) {
+		count++
+	}
+	return count
+}
+
+func oneOf(set []byte) func(byte) bool {
+	var member [256]bool
+	for _, b := range set {
+		member[b] = true
+	}
+	return func(b byte) bool { return member[b] }
+}
+
+// spanOf is strspn, and spanUntil is strcspn.
+func (c *Call) spanOf(start uint32, set []byte) uint32 {
+	member := oneOf(set)
+	return c.seek(start, unlimited, func(b byte) bool { return !member(b) })
+}
+
+func (c *Call) spanUntil(start uint32, set []byte) uint32 {
+	return c.seek(start, unlimited, oneOf(append(set, 0)))
+}
+
+func strspn(c *Call) { c.Return(c.spanOf(c.Word(), c.String(c.Word()))) }
+
+func strcspn(c *Call) { c.Return(c.spanUntil(c.Word(), c.String(c.Word()))) }
+
+func strpbrk(c *Call) {
+	start := c.Word()
+	found := start + c.spanUntil(start, c.String(c.Word()))
+	if c.Byte(found) == 0 {
+		found = 0
+	}
+	c.Return(found)
+}
+
+func strchr(c *Call) {
+	start, wanted := c.Word(), byte(c.Word())
+	found := start + c.seek(start, unlimited, func(b byte) bool { return b == wanted || b == 0 })
+	if c.Byte(found) != wanted {
+		found = 0
+	}
+	c.Return(found)
+}
+
+func strrchr(c *Call) {
+	start := c.Word()
+	c.returnFound(start, bytes.LastIndexByte(append(c.String(start), 0), byte(c.Word())))
+}
+
+func strstr(c *Call) {
+	start := c.Word()
+	c.returnFound(start, bytes.Index(c.String(start), c.String(c.Word())))
+}
+
+func memchr(c *Call) {
+	start, wanted, size := c.Word(), byte(c.Word()), c.Word()
+	if count := c.seek(start, size, func(b byte) bool { return b == wanted }); count < size {
+		c.Return(start + count)
+		return
+	}
+	c.Return(0)
+}
+
+func strtok(c *Call) { c.token(c.Word(), c.String(c.Word()), c.library.Data+tokenOffset) }
+
+func strtokReentrant(c *Call) { c.token(c.Word(), c.String(c.Word()), c.Word()) }
+
+func (c *Call) token(start uint32, separators []byte, saved uint32) {
+	if start == 0 {
+		start = c.Load(saved)
+	}
+	start += c.spanOf(start, separators)
+	end := start + c.spanUntil(start, separators)
+	if end == start {
+		start = 0
+	} else if c.Byte(end) != 0 {
+		c.Fill(end, 0, 1)
+		end++
+	}
+	c.Store(saved, end)
+	c.Return(start)
+}
+
+func memmove(c *Call) {
+	to := c.Word()
+	c.Copy(to, c.Word(), c.Word())
+	c.Return(to)
+}
+
+func memset(c *Call) {
+	to := c.Word()
+	c.Fill(to, byte(c.Word()), c.Word())
+	c.Return(to)
+}
+
+func bzero(c *Call) { c.Fill(c.Word(), 0, c.Word()) }
