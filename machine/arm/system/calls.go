@@ -65,10 +65,16 @@ func meansLinux(m *machine.Machine) bool {
 		return true
 	case !m.IsSet(r7) || number == 0 || number > highestCall:
 		return false
-	case first < '\t' || first > 0xFF:
+	case first < '\t' || first > 0xFF || afterMoveToR7(m):
 		return true
 	}
 	return !nearARMSimCall(m)
+}
+
+// afterMoveToR7 reports whether one of the two instructions before the call is MOV R7, #n.
+func afterMoveToR7(m *machine.Machine) bool {
+	moves := func(address uint32) bool { return m.Memory().Peek(address, 4)&^0xFF == 0xE3A0_7000 }
+	return moves(m.PC()-4) || moves(m.PC()-8)
 }
 
 // nearARMSimCall looks through the surrounding code for a SWI that only ARMSim# has.
