@@ -7,6 +7,7 @@ type Calls struct {
 	Roots   []*Call
 	Unseen  uint64 // instructions at the end of a long run whose calls are not in the tree
 	Total   uint64 // calls that were seen, shown or not
+	Partial bool   // there were more calls than were seen
 	Deepest int
 }
 
@@ -29,6 +30,7 @@ const (
 	Returned   Outcome = iota
 	Unreturned         // the run ended inside it, or it was abandoned
 	Unfollowed         // it was still running when the tree stopped following
+	Unseen             // this stands for any later calls, which were not looked for
 )
 
 // openCalls is the size of tree up to which no branch starts folded.
@@ -38,7 +40,11 @@ func (c Calls) layout() []part {
 	if len(c.Roots) == 0 && c.Unseen == 0 {
 		return Notice("This run made no calls.").layout()
 	}
-	title := Say(Strong, "Calls").Add(Faint, " · "+Count(c.Total, "call")+", "+grouped(uint64(c.Deepest))+" deep")
+	total := Count(c.Total, "call")
+	if c.Partial {
+		total = "at least " + total
+	}
+	title := Say(Strong, "Calls").Add(Faint, " · "+total+", "+grouped(uint64(c.Deepest))+" deep")
 	parts := []part{Note(title), tree(c.Roots)}
 	if c.Unseen > 0 {
 		parts = append(parts, Note(Say(Faint, "The tree ends here; the run went on for "+Count(c.Unseen, "more instruction")+".")))
@@ -50,12 +56,15 @@ func (c *Call) line() Line {
 	if c.Omitted > 0 {
 		return gap(c.Omitted, "call")
 	}
+	if c.Outcome == Unseen {
+		return Say(Faint, "⋮ any later calls are not shown")
+	}
 	line := Say(Plain, c.Name+"("+listed(c.Arguments)+")")
 	switch {
 	case c.Outcome == Unreturned:
 		return line.Add(Faint, " did not return")
 	case c.Outcome == Unfollowed:
-		return line.Add(Faint, " still running")
+		return line.Add(Faint, " ran too long to follow")
 	case len(c.Results) > 0:
 		line = line.Add(Plain, " → ").Add(Strong, listed(c.Results))
 	}

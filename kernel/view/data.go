@@ -20,7 +20,7 @@ type Change struct {
 	Partial       bool // the label has other elements too
 	Before, After []Value
 	Text          bool // the elements are characters
-	Omitted       int  // if not 0, this stands for so many changed elements that are left out
+	Omitted       int  // if not 0, this stands for so many elements that are left out
 }
 
 func (d Data) layout() []part {
@@ -39,7 +39,7 @@ func (d Data) layout() []part {
 
 func (c Change) row() Row {
 	if c.Omitted > 0 || len(c.After) == 0 {
-		return Cells(gap(c.Omitted, "changed element"))
+		return Cells(gap(c.Omitted, "element"))
 	}
 	name := Say(Strong, c.Label)
 	if last := c.First + len(c.After) - 1; c.Partial && last > c.First {
@@ -53,9 +53,6 @@ func (c Change) row() Row {
 	}
 	if len(c.After) > 1 || c.Partial {
 		kind += "s"
-	}
-	if kind == "halfs" {
-		kind = "halves"
 	}
 	return Cells(name, Say(Faint, kind), Say(Faint, elements(c.Before, nil).String()), elements(c.After, c.Before))
 }

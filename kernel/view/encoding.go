@@ -1,8 +1,8 @@
 package view
 
 import (
-	"fmt"
 	"strconv"
+	"strings"
 )
 
 // An Encoding is what %encode shows for one real instruction: its bit fields.
@@ -15,10 +15,9 @@ type Encoding struct {
 
 // A Field is a run of bits with one purpose. The highest bits come first.
 type Field struct {
-	Name      string // empty for bits that only pick the instruction
-	High, Low int
-	Value     uint32
-	Meaning   string // "R4", "always"
+	Name    string
+	Bits    string // "0100"
+	Meaning string // "R4", "always"
 }
 
 func (e Encoding) layout() []part {
@@ -29,28 +28,46 @@ func (e Encoding) layout() []part {
 		Ruled:   true,
 	}
 	rows := [...]Row{Cells(Say(Faint, "bit")), Cells(Say(Faint, "value")), Cells(Say(Faint, "field")), Cells(Say(Faint, "means"))}
-	named := 0
+	end := 0
 	for _, field := range e.Fields {
-		shade, name := tint(0), Say(Faint, "op")
-		if field.Name != "" {
-			named++
-			shade, name = tint(named), Say(Plain, field.Name)
-		}
-		bits := Say(Strong, fmt.Sprintf("%0*b", field.High-field.Low+1, field.Value))
+		end += len(field.Bits)
+	}
+	for n, field := range e.Fields {
 		for i, cell := range []Cell{
-			{Line: Say(Faint, field.span())}, {Line: bits, Tint: shade, Rule: true},
-			{Line: name, Rule: true}, {Line: Say(Plain, field.Meaning)},
+			{Line: Say(Faint, bitRange(end-1, end-len(field.Bits)))}, {Line: Say(Strong, field.Bits), Tint: tint(n), Rule: true},
+			{Line: Say(Plain, field.Name), Rule: true}, {Line: Say(Plain, field.Meaning)},
 		} {
 			rows[i].Cells, rows[i].Tint = append(rows[i].Cells, cell), blank
 		}
+		end -= len(field.Bits)
 	}
 	table.Rows = rows[:]
 	return table.layout()
 }
 
-func (f Field) span() string {
-	if f.High == f.Low {
-		return strconv.Itoa(f.Low)
+func bitRange(high, low int) string {
+	if high == low {
+		return strconv.Itoa(low)
 	}
-	return strconv.Itoa(f.High) + "-" + strconv.Itoa(f.Low)
+	return strconv.Itoa(high) + "-" + strconv.Itoa(low)
+}
+
+// A Manual is the help for one mnemonic.
+type Manual struct {
+	Mnemonic, Summary      string
+	Forms                  []string
+	Effect, Flags, Example string
+}
+
+func (m Manual) layout() []part {
+	blocks := Blocks{Note(Say(Code|Strong, m.Mnemonic).Add(Plain, ": "+m.Summary)), Verbatim(strings.Join(m.Forms, "\n"))}
+	for _, topic := range [][2]string{{"Effect: ", m.Effect}, {"Flags: ", m.Flags}} {
+		if topic[1] != "" {
+			blocks = append(blocks, Note(append(Say(Strong, topic[0]), prose(topic[1])...)))
+		}
+	}
+	if m.Example != "" {
+		blocks = append(blocks, Note(Say(Strong, "Example:")), Verbatim(m.Example))
+	}
+	return blocks.layout()
 }

@@ -13,12 +13,14 @@ import (
 type Frames struct {
 	Link      string // the link register's name
 	Snapshots []Snapshot
+	Unseen    uint64 // instructions at the end of a long run that were not looked at
 }
 
 // A Snapshot is the stack just after one event.
 type Snapshot struct {
 	Event   string // "call sum", "push", "pop and return"
 	Place   diagnostic.Place
+	Several bool   // the event took more instructions than that one
 	Link    string // what the link register holds: "return to main, line 3"
 	Relink  bool   // the event changed it
 	Stack   Stack
@@ -31,7 +33,7 @@ type Snapshot struct {
 const snapshotsAcross = 4
 
 func (f Frames) layout() []part {
-	if len(f.Snapshots) == 0 {
+	if len(f.Snapshots) == 0 && f.Unseen == 0 {
 		return Notice("This run made no calls and did not use the stack.").layout()
 	}
 	var blocks Blocks
@@ -46,6 +48,9 @@ func (f Frames) layout() []part {
 		blocks = append(blocks, f.table(first, f.Snapshots[first:end]))
 		first = end
 	}
+	if f.Unseen > 0 {
+		blocks = append(blocks, Note(gap(f.Unseen, "instruction").Add(Faint, ", too many to follow")))
+	}
 	return blocks.layout()
 }
 
@@ -59,7 +64,7 @@ func (f Frames) table(before int, snapshots []Snapshot) Table {
 			link = Changed
 		}
 		events.Cells = append(events.Cells, Cell{Line: Say(Faint, strconv.Itoa(before+i+1)+". ").Add(Strong, snapshot.Event)})
-		sources.Cells = append(sources.Cells, Cell{Line: Say(Faint, clip(instruction(snapshot.Place), 30))})
+		sources.Cells = append(sources.Cells, Cell{Line: snapshot.source()})
 		links.Cells = append(links.Cells, Cell{Line: Say(link, snapshot.Link)})
 		columns[i] = snapshot.cells()
 	}
@@ -70,6 +75,13 @@ func (f Frames) table(before int, snapshots []Snapshot) Table {
 	}
 	table.Ruled = true
 	return table
+}
+
+func (s Snapshot) source() Line {
+	if s.Several {
+		return Say(Faint, clip(instruction(s.Place), 28)+" …")
+	}
+	return Say(Faint, clip(instruction(s.Place), 30))
 }
 
 // slotRows lines the columns up by address, and marks where addresses jump.

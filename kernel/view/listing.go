@@ -58,7 +58,9 @@ type Position struct {
 	Done, Total uint64             // instructions run so far, and in the whole run; Total is 0 if unknown
 	Next        diagnostic.Place   // the instruction that runs next; nowhere at the run's end
 	Around      []diagnostic.Place // the lines round it, itself included
-	Calls       []string           // the calls in progress, outermost first
+	Routine     string             // the library routine that runs next, in place of an instruction
+	Depth       int                // calls in progress
+	Calls       []string           // the innermost few of them, outermost first
 	Why         string             // "Stopped at a breakpoint"; if empty, "Paused"
 }
 
@@ -70,17 +72,23 @@ func (p Position) layout() []part {
 	case p.Total > p.Done:
 		progress = "after " + grouped(p.Done) + " of " + Count(p.Total, "instruction")
 	}
-	if !p.Next.Known() {
+	next := p.Next.String()
+	if p.Routine != "" {
+		next = p.Routine
+	} else if !p.Next.Known() {
 		return Note(Say(Plain, "At the end of the run, "+progress)).layout()
 	}
 	why := p.Why
 	if why == "" {
 		why = "Paused"
 	}
-	line := Say(Plain, why+" before ").Add(Strong, p.Next.String()).Add(Plain, ", "+progress)
+	line := Say(Plain, why+" before ").Add(Strong, next).Add(Plain, ", "+progress)
 	if len(p.Calls) > 0 {
-		calls := elide(p.Calls, 7, func(n int) string { return "… " + grouped(uint64(n)) + " more" })
-		line = line.Add(Faint, " · ").Add(Plain, "in ").Add(Code, strings.Join(calls, " › "))
+		line = line.Add(Faint, " · ").Add(Plain, "in ")
+		if outer := p.Depth - len(p.Calls); outer > 0 {
+			line = line.Add(Faint, Count(outer, "outer call")+" › ")
+		}
+		line = line.Add(Code, strings.Join(p.Calls, " › "))
 	}
 	return Blocks{Note(line), pointing(p.Around, p.Next)}.layout()
 }

@@ -99,14 +99,15 @@ func samples(user func(string) string) map[string]view.Blocks {
 				{Address: 0x20000198, Label: user("name"), Text: user(`"Ada"`)},
 			}},
 			empty,
+			view.Manual{Mnemonic: "ADC", Summary: "add with carry", Forms: []string{"ADC Rd, Rn, Rm"}, Effect: "Rd = Rn + Rm + C", Example: user("ADC R0, R0, R1")},
 			view.Symbols{
 				{Name: user("sum"), Kind: "subroutine", Address: 0x100, Size: 24, Place: sum[0]},
 				{Name: user("later"), Kind: "awaited", Absent: true},
 			},
 			view.Position{Done: 3, Total: 25, Next: sum[2], Around: sum, Calls: []string{"main", user("sum")}},
 			view.Encoding{Instruction: user("ADDS R0, R1, #2"), Code: "1C88", Bytes: []byte{0x88, 0x1C}, Fields: []view.Field{
-				{High: 15, Low: 9, Value: 14}, {Name: "imm3", High: 8, Low: 6, Value: 2, Meaning: "2"},
-				{Name: "Rn", High: 5, Low: 3, Value: 1, Meaning: "R1"}, {Name: "Rd", High: 2, Low: 0, Meaning: "R0"},
+				{Name: "opcode", Bits: "0001110"}, {Name: "imm3", Bits: "010", Meaning: "2"},
+				{Name: "Rn", Bits: "001", Meaning: "R1"}, {Name: "Rd", Bits: "000", Meaning: "R0"},
 			}},
 		},
 		"diagnostics": {view.Diagnostics{

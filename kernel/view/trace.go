@@ -22,6 +22,7 @@ type Step struct {
 	Changes []Held // the registers and memory that it wrote
 	Flags   []Flag // all of them, if it set any
 	Flow    string // "branched to loop", "did not branch", "called sum"
+	Printed string // with its quotes
 	Folded  uint64 // if not 0, this stands for so many instructions that are left out
 	Turns   uint64 // the turns of a loop that those made, if they were whole turns
 }
@@ -82,8 +83,10 @@ func (s Step) effect() Line {
 	if len(s.Changes) > most {
 		effects = append(effects, Say(Faint, grouped(uint64(len(s.Changes)-most))+" more"))
 	}
-	effects = append(effects, flagsNow(s.Flags), Say(Plain, s.Flow))
-	return join(Span{", ", Plain}, effects...)
+	if s.Printed != "" {
+		effects = append(effects, Say(Plain, "printed ").Add(Strong, s.Printed))
+	}
+	return join(Span{"; ", Plain}, append(effects, flagsNow(s.Flags), Say(Plain, s.Flow))...)
 }
 
 func (h Held) line() Line {

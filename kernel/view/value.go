@@ -26,7 +26,7 @@ func (t Type) Size() int {
 }
 
 func (t Type) String() string {
-	return [...]string{Word: "word", Half: "half", Byte: "byte", Long: "long", Single: "float", Double: "double"}[t]
+	return [...]string{Word: "word", Half: "halfword", Byte: "byte", Long: "long", Single: "float", Double: "double"}[t]
 }
 
 // A Value is the contents of a register or of memory.

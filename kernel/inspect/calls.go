@@ -1,0 +1,279 @@
+package inspect
+
+import (
+	"context"
+	"slices"
+
+	"asmbook/kernel/view"
+	"asmbook/machine"
+	"asmbook/machine/linkage"
+)
+
+const (
+	maxCalls      = 200 // in a tree
+	maxSiblings   = 20  // calls shown inside one call
+	maxLevels     = 16  // of a tree, before its middle is left out
+	deepestLevels = 3   // shown after that
+	// maxSkimmed is the most instructions replayed at full speed, beyond
+	// maxScanned, to find what the calls still open return.
+	maxSkimmed = 50_000_000
+)
+
+// A callee is what all the calls of one subroutine have shown about it.
+type callee struct {
+	name      string
+	header    linkage.Header
+	arguments []machine.Reg // those that it may take
+	results   []machine.Reg // those that it may give
+	preserved machine.RegSet
+	read      machine.RegSet // used before being written
+	saved     machine.RegSet // stored before being written
+	written   machine.RegSet
+}
+
+// A call is a node of the whole tree.
+type call struct {
+	*callee
+	start, end           int64 // end is 0 until it returns
+	depth                int
+	arguments, results   []view.Value
+	read, saved, written machine.RegSet
+	unfollowed, cut      bool // its return was not looked for; some calls inside it were not
+	calls                []*call
+	size, height         int
+}
+
+// A callTree grows as steps are shown to it.
+type callTree struct {
+	Inspector
+	callees map[uint32]*callee
+	open    []*call // the first stands for top-level code
+}
+
+// Calls returns the run's call tree.
+func (in Inspector) Calls(ctx context.Context) view.Block {
+	defer in.bookmark()()
+	end, deepest := in.Run.Count(), in.Run.MaxDepth()
+	root := &call{}
+	tree := &callTree{Inspector: in, callees: map[uint32]*callee{}, open: []*call{root}}
+	if in.Run.Seek(0); in.Machine.Depth() > 0 {
+		tree.enter()
+	}
+	in.replay(min(end, maxScanned), tree.see)
+	if end > maxScanned {
+		tree.skim(ctx, end)
+	}
+	tree.abandon()
+	root.measure()
+	return view.Calls{Roots: prune(root), Total: uint64(root.size - 1), Partial: end > maxScanned, Deepest: deepest, Unseen: uint64(end - in.Run.Count())}
+}
+
+func (t *callTree) top() *call { return t.open[len(t.open)-1] }
+
+func (t *callTree) see(step *machine.Step) bool {
+	c, stored := t.top(), machine.RegSet(0)
+	for _, access := range step.Accesses {
+		if access.Store && access.Base == t.isa().SP {
+			stored |= machine.SetOf(access.Reg)
+		}
+	}
+	c.read |= step.Reads &^ stored &^ c.written
+	c.saved |= stored &^ c.written
+	c.written |= step.Writes
+	if step.Called {
+		t.enter()
+	}
+	for t.top().depth > t.Machine.Depth() {
+		t.leave(t.top().depth == t.Machine.Depth()+1)
+	}
+	return true
+}
+
+func (t *callTree) calleeAt(entry uint32) *callee {
+	if t.callees[entry] == nil {
+		subroutine, _ := t.Source.SubroutineAt(entry)
+		t.callees[entry] = &callee{
+			name: t.nameOf(entry), header: subroutine.Header, preserved: t.Convention.Preserved,
+			arguments: t.Convention.Contract(subroutine.Header).Arguments, results: t.resultsOf(subroutine.Header),
+		}
+	}
+	return t.callees[entry]
+}
+
+func (t *callTree) enter() {
+	frames := t.Machine.Frames()
+	c := &call{callee: t.calleeAt(frames[len(frames)-1].Entry), start: t.Run.Count(), depth: t.Machine.Depth()}
+	c.arguments = append(t.values(c.callee.arguments), t.stacked(c.header.Pops)...)
+	t.top().calls, t.open = append(t.top().calls, c), append(t.open, c)
+}
+
+func (t *callTree) values(regs []machine.Reg) []view.Value {
+	values := make([]view.Value, len(regs))
+	for i, reg := range regs {
+		values[i] = t.Value(t.Machine.R[reg])
+	}
+	return values
+}
+
+// leave closes the innermost call, and credits its caller with what it used.
+func (t *callTree) leave(returned bool) {
+	c := t.top()
+	if t.open = t.open[:len(t.open)-1]; returned {
+		c.end, c.results = t.Run.Count(), append(t.values(c.callee.results), t.stacked(c.header.Pushes)...)
+	}
+	c.callee.read, c.callee.saved, c.callee.written = c.callee.read|c.read, c.callee.saved|c.saved, c.callee.written|c.written
+	caller := t.top()
+	caller.read |= c.read &^ caller.written
+	caller.written |= c.written &^ t.Convention.Preserved
+}
+
+func (t *callTree) abandon() {
+	for len(t.open) > 1 {
+		t.leave(false)
+	}
+}
+
+// skim finds what the open calls return, innermost first, without looking inside them.
+func (t *callTree) skim(ctx context.Context, end int64) {
+	for limit := min(end, maxScanned+maxSkimmed); len(t.open) > 1 && ctx.Err() == nil; {
+		c := t.top()
+		c.cut = len(c.calls) > 0
+		if len(t.open) == 2 && limit < end {
+			t.approach(t.Run.Count(), end, maxSkimmed/10, func() bool { return !t.isOpen(c) })
+			limit = end
+		}
+		t.runOut(ctx, c, limit)
+		returned := !t.isOpen(c) && t.Machine.Depth() == c.depth-1
+		c.unfollowed = t.isOpen(c) && t.Run.Count() < end
+		c.written |= machine.SetOf(t.changedResults(c)...)
+		t.leave(returned)
+	}
+}
+
+// changedResults stands in for the writes that skimming does not see.
+func (t *callTree) changedResults(c *call) (regs []machine.Reg) {
+	for _, reg := range c.callee.results {
+		if t.Machine.IsSet(reg) && t.Machine.R[reg] != t.Run.Before().Registers[reg] {
+			regs = append(regs, reg)
+		}
+	}
+	return regs
+}
+
+func (t *callTree) isOpen(c *call) bool {
+	frames := t.Machine.Frames()
+	return t.Machine.Depth() >= c.depth && (c.depth > 1 || frames[1].At <= c.start)
+}
+
+// runOut goes on until a call returns. The last instruction is stepped, since
+// running up to the frontier would change how the run is said to have stopped.
+func (t *callTree) runOut(ctx context.Context, c *call, limit int64) {
+	for t.isOpen(c) && t.Run.Count() < limit-1 && ctx.Err() == nil {
+		from := t.Run.Count()
+		if t.Run.Leave(ctx, c.depth-1, limit-1); t.Run.Count() == from {
+			return
+		}
+	}
+	if t.isOpen(c) && t.Run.Count() < limit {
+		t.Run.Step()
+	}
+}
+
+func (c *call) measure() {
+	c.size, c.height = 1, 1
+	for _, inner := range c.calls {
+		inner.measure()
+		c.size, c.height = c.size+inner.size, max(c.height, inner.height+1)
+	}
+}
+
+// taken returns how many of its argument registers a subroutine takes: those
+// that its header lists, or else all up to the last that it uses. Saving one
+// counts only if it is the next in order, since others are saved as padding.
+func (c *callee) taken() int {
+	if len(c.header.Arguments) > 0 {
+		return len(c.arguments)
+	}
+	n := 0
+	for i, reg := range c.arguments {
+		if c.read.Has(reg) || c.saved.Has(reg) && i == n && !c.preserved.Has(reg) {
+			n = i + 1
+		}
+	}
+	return n
+}
+
+func (c *call) shown() *view.Call {
+	shown := &view.Call{
+		Name:      c.name,
+		Arguments: slices.Concat(c.arguments[:c.taken()], c.arguments[len(c.callee.arguments):]),
+	}
+	switch {
+	case c.unfollowed:
+		shown.Outcome = view.Unfollowed
+	case c.end == 0:
+		shown.Outcome = view.Unreturned
+	default:
+		shown.Instructions = uint64(c.end - c.start)
+		if len(c.header.Results) > 0 || c.header.Pushes > 0 || c.callee.written&machine.SetOf(c.callee.results...) != 0 {
+			shown.Results = c.results
+		}
+	}
+	return shown
+}
+
+// A branch is a call whose inner calls are still to be shown.
+type branch struct {
+	*call
+	shown *view.Call
+	level int
+}
+
+// prune keeps the top of a tree, level by level, until it has enough calls.
+func prune(root *call) []*view.Call {
+	top, left := &view.Call{}, maxCalls
+	for queue := []branch{{root, top, 0}}; len(queue) > 0; queue = queue[1:] {
+		b := queue[0]
+		switch {
+		case len(b.calls) == 0:
+		case left <= 0:
+			b.shown.Calls = []*view.Call{{Omitted: uint64(b.size - 1)}}
+		case b.level == maxLevels && b.height > deepestLevels+2:
+			queue = append(queue, b.skipLevels())
+		default:
+			inner := b.unfold()
+			queue, left = append(queue, inner...), left-len(inner)
+		}
+		if b.cut {
+			b.shown.Calls = append(b.shown.Calls, &view.Call{Outcome: view.Unseen})
+		}
+	}
+	return top.Calls
+}
+
+func (b branch) unfold() (inner []branch) {
+	head, tail := ends(b.calls, maxSiblings, maxSiblings/3)
+	for i, c := range slices.Concat(head, tail) {
+		if i == len(head) {
+			omitted := 0
+			for _, skipped := range b.calls[i : len(b.calls)-len(tail)] {
+				omitted += skipped.size
+			}
+			b.shown.Calls = append(b.shown.Calls, &view.Call{Omitted: uint64(omitted)})
+		}
+		inner = append(inner, branch{c, c.shown(), b.level + 1})
+		b.shown.Calls = append(b.shown.Calls, inner[i].shown)
+	}
+	return inner
+}
+
+// skipLevels goes down to the last few levels, where a recursion has its base case.
+func (b branch) skipLevels() branch {
+	c := b.call
+	for c.height > deepestLevels {
+		c = slices.MaxFunc(c.calls, func(x, y *call) int { return x.height - y.height })
+	}
+	deep := branch{c, c.shown(), b.level + 1}
+	b.shown.Calls = []*view.Call{{Omitted: uint64(b.size - 1 - c.size), Calls: []*view.Call{deep.shown}}}
+	return deep
+}

@@ -1,0 +1,106 @@
+package inspect
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"asmbook/kernel/view"
+	"asmbook/machine"
+	"asmbook/machine/linkage"
+)
+
+// Result returns what a call of the subroutine at entry has just given back.
+func (in Inspector) Result(name string, arguments []string, entry uint32) view.Block {
+	subroutine, _ := in.Source.SubroutineAt(entry)
+	result := view.Result{Name: name, Arguments: arguments}
+	for _, reg := range in.resultsOf(subroutine.Header) {
+		if in.Machine.IsSet(reg) {
+			result.Results = append(result.Results, view.Held{In: in.isa().Name(reg), Value: in.Value(in.Machine.R[reg])})
+		}
+	}
+	for i, value := range in.stacked(subroutine.Header.Pushes) {
+		result.Results = append(result.Results, view.Held{In: in.slotName(in.sp() + 4*uint32(i)), Value: value})
+	}
+	return result
+}
+
+// resultsOf returns the registers that a header declares as results, or else
+// the convention's first, unless the result is left on the stack.
+func (in Inspector) resultsOf(header linkage.Header) []machine.Reg {
+	if len(header.Results) > 0 || header.Pushes > 0 {
+		return header.Results
+	}
+	return in.Convention.Results[:min(len(in.Convention.Results), 1)]
+}
+
+// stacked returns the words on top of the stack, the top one first.
+func (in Inspector) stacked(count int) []view.Value {
+	const most = 8
+	return in.elements(in.Machine.Memory(), in.sp(), uint32(min(max(count, 0), most)), view.Word)
+}
+
+// slotName names a word of memory as an operand would: [SP+4], [buffer+8].
+func (in Inspector) slotName(address uint32) string {
+	name := in.labelOf(address)
+	switch offset := int32(address - in.sp()); {
+	case name != "":
+	case offset == 0:
+		name = in.isa().Name(in.isa().SP)
+	case in.nearStack(address):
+		name = fmt.Sprintf("%s%+d", in.isa().Name(in.isa().SP), offset)
+	default:
+		name = view.Value{Bits: uint64(address)}.Hex()
+	}
+	return "[" + name + "]"
+}
+
+// Convention returns a convention's registers, sorted by their duty.
+func Convention(isa *machine.ISA, c *linkage.Convention) view.Block {
+	shown := view.Convention{
+		Name: c.Name, Arguments: list(isa, machine.SetOf(c.Arguments...)), Results: list(isa, machine.SetOf(c.Results...)),
+		Rules: []string{c.Summary},
+	}
+	if c.Unchecked {
+		return shown
+	}
+	shown.Preserved, shown.NotPreserved, shown.Dangerous = list(isa, c.Preserved), list(isa, c.Scratch()), list(isa, c.Dangerous)
+	if c.Alignment > 0 && !strings.Contains(c.Summary, "multiple") {
+		shown.Rules = append(shown.Rules, fmt.Sprintf("`%s` must be a multiple of %d at each call.", isa.Name(isa.SP), c.Alignment))
+	}
+	return shown
+}
+
+// list names registers, with a dash for each run of three or more: "R4-R11, SP".
+func list(isa *machine.ISA, set machine.RegSet) string {
+	var names, runs []string
+	for reg := range set.All() {
+		names = append(names, isa.Name(reg))
+	}
+	for len(names) > 0 {
+		n := 1
+		for n < len(names) && names[n] == successor(names[n-1]) {
+			n++
+		}
+		if n < 3 {
+			runs = append(runs, names[:n]...)
+		} else {
+			runs = append(runs, names[0]+"-"+names[n-1])
+		}
+		names = names[n:]
+	}
+	return strings.Join(runs, ", ")
+}
+
+// successor returns the name with its number one higher, or "" if it has no number.
+func successor(name string) string {
+	stem := strings.TrimRight(name, "0123456789")
+	number, err := strconv.Atoi(name[len(stem):])
+	if err != nil {
+		return ""
+	}
+	return stem + strconv.Itoa(number+1)
+}
+
+// Manual returns the help for one mnemonic.
+func Manual(help machine.Help) view.Block { return view.Manual(help) }

@@ -1,0 +1,170 @@
+package inspect
+
+import (
+	"bytes"
+	"slices"
+
+	"asmbook/assembler"
+	"asmbook/assembler/link"
+	"asmbook/kernel/view"
+	"asmbook/machine"
+)
+
+const (
+	maxLabels     = 12      // in the table of changed data
+	rowsAtEachEnd = 3       // of one label's changes
+	maxRanges     = 1 << 16 // stretches of changed memory that are looked at
+)
+
+// An array is labelled data, read as elements and cut into rows.
+type array struct {
+	link.Symbol
+	element view.Type
+	text    bool
+	rows    []uint32 // those that changed, in order, less a long middle
+}
+
+func (in Inspector) arrayOf(data link.Symbol) *array {
+	a := &array{Symbol: data, element: view.Byte, text: data.Type == assembler.Text}
+	if data.Space {
+		a.element, a.text = in.guessType(data)
+	} else if element, ok := elementOf(data.Type); ok && data.Size >= uint32(element.Size()) {
+		a.element = element
+	}
+	return a
+}
+
+func elementOf(declared assembler.DataType) (view.Type, bool) {
+	element, ok := map[assembler.DataType]view.Type{
+		assembler.Half: view.Half, assembler.Word: view.Word, assembler.Quad: view.Long,
+		assembler.Float: view.Single, assembler.Double: view.Double,
+	}[declared]
+	return element, ok
+}
+
+// guessType reads reserved space, which has no declared type, by what it holds.
+func (in Inspector) guessType(data link.Symbol) (element view.Type, text bool) {
+	start, _, _ := bytes.Cut(in.Machine.Memory().Read(data.Address, min(data.Size, 64)), []byte{0})
+	switch {
+	case len(start) > 1 && isText(start) && (len(start) > 2 || data.Size != 4):
+		return view.Byte, true
+	case data.Address%4 == 0 && data.Size%4 == 0:
+		return view.Word, false
+	}
+	return view.Byte, false
+}
+
+func (a *array) rowSize() uint32 {
+	switch {
+	case a.text:
+		return 40
+	case a.element == view.Word:
+		return 32
+	}
+	return max(16, 4*uint32(a.element.Size()))
+}
+
+// note records that the bytes from start up to end changed.
+func (a *array) note(start, end uint32) {
+	const kept = 2*rowsAtEachEnd + 1
+	first, last := (start-a.Address)/a.rowSize(), (end-1-a.Address)/a.rowSize()
+	for row := first; row <= last; row++ {
+		if row == first+kept && last-row > kept {
+			row = last - kept
+		}
+		if len(a.rows) == 0 || a.rows[len(a.rows)-1] < row {
+			a.rows = append(a.rows, row)
+		}
+		if len(a.rows) > kept+1 {
+			a.rows = slices.Delete(a.rows, rowsAtEachEnd, rowsAtEachEnd+1)
+		}
+	}
+}
+
+// changedArrays returns the labelled data that has a changed word in it.
+func (in Inspector) changedArrays(old *machine.Memory) (arrays []*array) {
+	seen := 0
+	for changed := range in.Machine.Memory().Changes(old) {
+		if seen++; seen > maxRanges {
+			break
+		}
+		arrays = in.noteRange(arrays, changed)
+	}
+	return arrays
+}
+
+func (in Inspector) noteRange(arrays []*array, changed machine.Range) []*array {
+	const longestPadding = 4
+	end, misses := uint64(changed.Start)+uint64(changed.Size), 0
+	for at := uint64(changed.Start); at < end && misses < longestPadding; {
+		if last := len(arrays) - 1; last < 0 || uint32(at)-arrays[last].Address >= arrays[last].Size {
+			data, ok := in.dataAt(uint32(at))
+			if !ok {
+				at, misses = at+1, misses+1
+				continue
+			}
+			arrays = append(arrays, in.arrayOf(data))
+		}
+		a := arrays[len(arrays)-1]
+		stop := min(end, uint64(a.Address)+uint64(a.Size))
+		a.note(uint32(at), uint32(stop))
+		at, misses = stop, 0
+	}
+	return arrays
+}
+
+func (in Inspector) changedData(before *machine.Snapshot) view.Block {
+	var data view.Data
+	shown := 0
+	for _, a := range in.changedArrays(before.Memory()) {
+		if shown == maxLabels {
+			data.Omitted++
+		} else if changes := in.changesOf(a, before.Memory()); len(changes) > 0 {
+			data.Changes, shown = append(data.Changes, changes...), shown+1
+		}
+	}
+	return data
+}
+
+func (in Inspector) changesOf(a *array, old *machine.Memory) (changes []view.Change) {
+	head, tail := ends(a.rows, 2*rowsAtEachEnd+1, rowsAtEachEnd)
+	size := uint32(a.element.Size())
+	for i, row := range slices.Concat(head, tail) {
+		if i == len(head) {
+			changes = append(changes, view.Change{Omitted: int((row - head[i-1] - 1) * a.rowSize() / size)})
+		}
+		offset := row * a.rowSize()
+		count := min(a.rowSize(), a.Size-offset) / size
+		change := view.Change{
+			Label: a.Name, First: int(offset / size), Partial: a.Size > a.rowSize(), Text: a.text,
+			Before: in.elements(old, a.Address+offset, count, a.element),
+			After:  in.elements(in.Machine.Memory(), a.Address+offset, count, a.element),
+		}
+		// A string that fits its first row is the whole of what its buffer means.
+		if a.text && len(a.rows) == 1 && row == 0 && change.After[count-1].Bits == 0 {
+			change.Partial = false
+		}
+		if !slices.EqualFunc(change.Before, change.After, func(x, y view.Value) bool { return x.Bits == y.Bits }) {
+			changes = append(changes, change)
+		}
+	}
+	return changes
+}
+
+func (in Inspector) elements(memory *machine.Memory, address, count uint32, element view.Type) []view.Value {
+	values, size := make([]view.Value, count), uint32(element.Size())
+	for i := range count {
+		at := address + i*size
+		switch first := memory.Peek(at, min(size, 4)); {
+		case element == view.Word:
+			values[i] = in.Value(first)
+		case size < 8:
+			values[i] = view.Value{Bits: uint64(first), Type: element}
+		case in.isa().BigEndian:
+			values[i] = view.Value{Bits: uint64(first)<<32 | uint64(memory.Peek(at+4, 4)), Type: element}
+		default:
+			values[i] = view.Value{Bits: uint64(memory.Peek(at+4, 4))<<32 | uint64(first), Type: element}
+		}
+	}
+	return values
+}

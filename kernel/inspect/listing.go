@@ -1,0 +1,180 @@
+package inspect
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"asmbook/assembler"
+	"asmbook/assembler/link"
+	"asmbook/kernel/view"
+	"asmbook/machine"
+	"asmbook/machine/diagnostic"
+)
+
+// Listing returns linked lines with their addresses and machine code.
+func Listing(isa *machine.ISA, title string, lines []link.Line) view.Listing {
+	listing := view.Listing{Title: title}
+	var last diagnostic.Place
+	for i, line := range lines {
+		shared := i > 0 && sharesLine(lines[i-1], line) || i+1 < len(lines) && sharesLine(line, lines[i+1])
+		if isLabel(line) && (line.Item.Label.Internal || i+1 < len(lines) && placeOf(lines[i+1]).SameLine(line.Item.Place)) {
+			continue
+		}
+		rows := rowsOf(isa, line, shared)
+		if place := placeOf(line); len(rows) > 0 && place.Known() && !place.SameLine(last) {
+			rows[0].Place, last = place, place
+		}
+		listing.Rows = append(listing.Rows, rows...)
+	}
+	return listing
+}
+
+func placeOf(line link.Line) diagnostic.Place {
+	if line.Item == nil {
+		return diagnostic.Place{}
+	}
+	return line.Item.Place
+}
+
+func isLabel(line link.Line) bool { return line.Item != nil && line.Item.Kind == assembler.LabelItem }
+
+func isInstruction(line link.Line) bool {
+	return line.Item != nil && line.Item.Kind == assembler.InstructionItem
+}
+
+// sharesLine reports whether two instructions came from one line, as a macro's do.
+func sharesLine(a, b link.Line) bool {
+	return isInstruction(a) && isInstruction(b) && a.Item.Place.SameLine(b.Item.Place)
+}
+
+func rowsOf(isa *machine.ISA, line link.Line, shared bool) (rows []view.ListingRow) {
+	if !isInstruction(line) {
+		if line.Size == 0 && !isLabel(line) {
+			return nil
+		}
+		return []view.ListingRow{{Address: line.Address, Code: dataCode(isa, line), Expansion: line.Note}}
+	}
+	descriptions, at := describeAll(isa, line), line.Address
+	for _, description := range descriptions {
+		row := view.ListingRow{Address: at, Code: description.Hex}
+		if shared || line.Item.Pseudo || len(descriptions) > 1 {
+			row.Expansion = description.Text
+		}
+		rows, at = append(rows, row), at+uint32(description.Size)
+	}
+	return rows
+}
+
+// describeAll reads the real instructions that a line became.
+func describeAll(isa *machine.ISA, line link.Line) (descriptions []machine.Description) {
+	for offset := 0; offset < len(line.Bytes); {
+		code := line.Bytes[offset:]
+		description, ok := isa.Describe(code, line.Address+uint32(offset)|uint32(line.Item.Mode))
+		if !ok || description.Size == 0 {
+			description = machine.Description{Size: len(code), Hex: fmt.Sprintf("% X", code)}
+		}
+		descriptions, offset = append(descriptions, description), offset+description.Size
+	}
+	return descriptions
+}
+
+// dataCode shows the start of some data, in elements of its own size.
+func dataCode(isa *machine.ISA, line link.Line) string {
+	const most = 8
+	if len(line.Bytes) == 0 && line.Size > 0 {
+		return "(" + view.Count(line.Size, "byte") + ")"
+	}
+	size := 4
+	if line.Item != nil {
+		size = line.Item.Type.Size()
+	}
+	var elements []string
+	for element := range slices.Chunk(slices.Clone(line.Bytes[:min(len(line.Bytes), most, 6*size)]), size) {
+		if !isa.BigEndian {
+			slices.Reverse(element)
+		}
+		elements = append(elements, fmt.Sprintf("%X", element))
+	}
+	if len(line.Bytes) > min(most, 6*size) {
+		elements = append(elements, "…")
+	}
+	return strings.Join(elements, " ")
+}
+
+// Encoding returns the bit fields of each instruction among some lines.
+func Encoding(isa *machine.ISA, lines []link.Line) view.Block {
+	const most = 16
+	var blocks view.Blocks
+	for _, line := range lines {
+		if !isInstruction(line) {
+			continue
+		}
+		code := line.Bytes
+		for _, description := range describeAll(isa, line) {
+			encoding := view.Encoding{Instruction: description.Text, Code: description.Hex, Bytes: code[:description.Size]}
+			for _, field := range description.Fields {
+				encoding.Fields = append(encoding.Fields, view.Field(field))
+			}
+			blocks, code = append(blocks, encoding), code[description.Size:]
+		}
+	}
+	if len(blocks) < 2 {
+		return blocks
+	}
+	return view.Blocks{view.Notice("This becomes " + view.Count(len(blocks), "instruction") + "."), blocks[:min(len(blocks), most)]}
+}
+
+// Position says where the machine stands in its run. If why is empty, it has paused.
+func (in Inspector) Position(why string) view.Block {
+	position := view.Position{Why: why, Done: uint64(in.Run.Count()), Next: in.next()}
+	if in.Run.Last().Over() {
+		position.Total = uint64(in.Run.Frontier())
+	}
+	if position.Next.Known() {
+		position.Around = in.around(in.Machine.PC(), 2)
+	} else if !in.ended() {
+		position.Routine = in.nameOf(in.Machine.PC())
+	}
+	position.Depth = in.Machine.Depth()
+	for i := max(len(in.Machine.Frames())-5, 1); i < len(in.Machine.Frames()); i++ {
+		position.Calls = append(position.Calls, in.frameName(i))
+	}
+	return position
+}
+
+// next returns the source of the instruction that would run next, if any would.
+func (in Inspector) next() diagnostic.Place {
+	if in.Run == nil || in.ended() {
+		return diagnostic.Place{}
+	}
+	return in.Program.PlaceAt(in.Machine.PC() &^ 1)
+}
+
+// around returns the line of some code, with up to reach lines on each side.
+func (in Inspector) around(pc uint32, reach int) []diagnostic.Place {
+	here, ok := in.Program.LineAt(pc &^ 1)
+	if !ok || here.Item == nil {
+		return nil
+	}
+	above := in.neighbours(here, reach, func(line link.Line) uint32 { return line.Address - 1 })
+	below := in.neighbours(here, reach, func(line link.Line) uint32 { return line.Address + line.Size })
+	slices.Reverse(above)
+	return slices.Concat(above, []diagnostic.Place{here.Item.Place}, below)
+}
+
+// neighbours walks from a line through the rest of its subroutine or top-level code.
+func (in Inspector) neighbours(line link.Line, count int, beside func(link.Line) uint32) (places []diagnostic.Place) {
+	const longestMacro = 64
+	owner, last := in.subroutineName(line.Address), line.Item.Place
+	for range count * longestMacro {
+		next, ok := in.Program.LineAt(beside(line))
+		if !ok || len(places) == count || next.Item == nil || !sameUnit(next.Item.Place, last) || in.subroutineName(next.Address) != owner {
+			break
+		}
+		if line = next; !line.Item.Place.SameLine(last) {
+			places, last = append(places, line.Item.Place), line.Item.Place
+		}
+	}
+	return places
+}

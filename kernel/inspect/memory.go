@@ -1,0 +1,139 @@
+package inspect
+
+import (
+	"bytes"
+	"cmp"
+
+	"asmbook/assembler"
+	"asmbook/assembler/link"
+	"asmbook/kernel/view"
+)
+
+// A Unit says how Memory reads what it finds.
+type Unit uint8
+
+// The units.
+const (
+	Declared Unit = iota // as the data there was declared; otherwise words
+	Words
+	Halves
+	Bytes
+	String
+)
+
+const (
+	maxMemoryRows = 64
+	defaultCount  = 8    // elements, where no label gives a size
+	maxString     = 1024 // characters
+	stringRow     = 64
+)
+
+// Memory returns count units from an address. With a count of 0, it shows the
+// rest of the data there, or a string up to its end.
+func (in Inspector) Memory(address uint32, count int, unit Unit) view.Memory {
+	element, extent := [...]view.Type{Halves: view.Half, Bytes: view.Byte, String: view.Byte}[unit], uint32(0)
+	if data, ok := in.dataAt(address); ok {
+		extent = data.Address + data.Size - address
+		if a := in.arrayOf(data); unit == Declared && a.text && count == 0 {
+			unit = String
+		} else if unit == Declared {
+			element = a.element
+		}
+	}
+	if unit == String {
+		return in.text(address, count)
+	}
+	size := uint64(element.Size())
+	wanted := cmp.Or(uint64(max(count, 0)), uint64(extent)/size, defaultCount)
+	return in.dump(address, min(wanted, (1<<32-uint64(address))/size), element)
+}
+
+func (in Inspector) dump(address uint32, count uint64, element view.Type) (memory view.Memory) {
+	size, across := uint64(element.Size()), uint64(1)
+	if size < 4 {
+		across = 8 / size
+	}
+	rows := (count + across - 1) / across
+	for i := uint64(0); i < rows; i++ {
+		if i == maxMemoryRows/2 && rows > maxMemoryRows+1 {
+			memory.Rows = append(memory.Rows, view.MemoryRow{Omitted: int((rows - maxMemoryRows) * across * size)})
+			i = rows - maxMemoryRows/2
+		}
+		at, n := address+uint32(i*across*size), uint32(min(across, count-i*across))
+		row := view.MemoryRow{Address: at, Label: in.labelOf(at), Values: in.elements(in.Machine.Memory(), at, n, element)}
+		if element == view.Byte {
+			row.Text = printable(in.Machine.Memory().Read(at, n))
+		}
+		memory.Rows = append(memory.Rows, row)
+	}
+	return memory
+}
+
+// printable returns bytes as a hex dump shows them, or nothing if none is a character.
+func printable(text []byte) string {
+	found := false
+	for i, c := range text {
+		if c < ' ' || c > '~' {
+			text[i] = '.'
+		} else {
+			found = true
+		}
+	}
+	if !found {
+		return ""
+	}
+	return string(text)
+}
+
+func (in Inspector) text(address uint32, count int) (memory view.Memory) {
+	text, _, ended := bytes.Cut(in.Machine.Memory().Read(address, uint32(min(cmp.Or(max(count, 0), maxString), maxString))), []byte{0})
+	for start := 0; start == 0 || start < len(text); start += stringRow {
+		at := address + uint32(start)
+		memory.Rows = append(memory.Rows, view.MemoryRow{Address: at, Label: in.labelOf(at), Text: view.Quote(text[start:min(start+stringRow, len(text))])})
+	}
+	if !ended && len(text) == maxString {
+		memory.Rows[len(memory.Rows)-1].Text += "…"
+	}
+	return memory
+}
+
+func (in Inspector) labelOf(address uint32) string {
+	if data, ok := in.dataAt(address); ok {
+		return offsetFrom(data, address)
+	}
+	if label, ok := in.Program.Nearest(address); ok && label.Address == address {
+		return label.Name
+	}
+	return ""
+}
+
+// Symbols returns the program's labels.
+func (in Inspector) Symbols() view.Block {
+	var symbols view.Symbols
+	for _, symbol := range in.Program.Symbols() {
+		symbols = append(symbols, view.Symbol{
+			Name: symbol.Name, Kind: kindOf(symbol), Address: symbol.Address, Size: symbol.Size,
+			Absent: symbol.Kind == link.AwaitedSymbol, Place: symbol.Place,
+		})
+	}
+	return symbols
+}
+
+func kindOf(symbol link.Symbol) string {
+	if symbol.Kind != link.DataSymbol {
+		return [...]string{
+			link.SubroutineSymbol: "subroutine", link.CodeSymbol: "code",
+			link.LibrarySymbol: "library routine", link.AwaitedSymbol: "not defined yet",
+		}[symbol.Kind]
+	}
+	element, ok := elementOf(symbol.Type)
+	switch {
+	case symbol.Space:
+		return "reserved space"
+	case symbol.Type == assembler.Text:
+		return "string"
+	case !ok:
+		element = view.Byte
+	}
+	return view.Count(symbol.Size/uint32(element.Size()), element.String())
+}

@@ -1,0 +1,175 @@
+package inspect
+
+import (
+	"math"
+	"slices"
+
+	"asmbook/kernel/view"
+	"asmbook/machine"
+)
+
+// Registers returns every register, but of the floating-point ones only those in use.
+func (in Inspector) Registers() view.Registers {
+	now := in.Machine.Registers()
+	shown := in.reading(&machine.Registers{}, func(r machine.Register) bool {
+		return r.Kind == machine.Integer || r.Kind == machine.ProgramCounter || bitsOf(now, r) != 0
+	})
+	return view.Registers{All: true, Rows: in.rows(shown, now), Flags: in.flags(now)}
+}
+
+// Register returns one register's value.
+func (in Inspector) Register(r machine.Register) view.Registers {
+	now := in.Machine.Registers()
+	if isFlag(r) {
+		return view.Registers{All: true, Rows: []view.Register{{Name: r.Name, After: view.Value{Bits: bitsOf(now, r), Type: view.Byte}}}}
+	}
+	return view.Registers{All: true, Rows: in.rows([]machine.Register{r}, now)}
+}
+
+func (in Inspector) changedRegisters(before *machine.Snapshot) view.Block {
+	old, now := &before.Registers, in.Machine.Registers()
+	changed := in.reading(old, func(r machine.Register) bool {
+		return r.Kind != machine.ProgramCounter && bitsOf(old, r) != bitsOf(now, r)
+	})
+	return view.Registers{Rows: in.rows(changed, old), Flags: in.flags(old)}
+}
+
+func isFlag(r machine.Register) bool { return r.Kind == machine.Flag || r.Kind == machine.StatusBit }
+
+func bitsOf(regs *machine.Registers, r machine.Register) uint64 {
+	switch {
+	case r.Slot >= machine.Zero:
+		return 0
+	case r.Kind == machine.Flag && regs.Flag(r.Slot):
+		return 1
+	case r.Kind == machine.Flag:
+		return 0
+	case r.Kind == machine.StatusBit:
+		return uint64(regs[r.Slot] >> r.Bit & 1)
+	case r.Kind == machine.Double:
+		return uint64(regs[r.Slot+1])<<32 | uint64(regs[r.Slot])
+	}
+	return uint64(regs[r.Slot])
+}
+
+func (in Inspector) registerValue(regs *machine.Registers, r machine.Register) view.Value {
+	bits := bitsOf(regs, r)
+	switch r.Kind {
+	case machine.Single:
+		return view.Value{Bits: bits, Type: view.Single}
+	case machine.Double:
+		return view.Value{Bits: bits, Type: view.Double}
+	case machine.Integer:
+		return in.valueIn(r.Slot, uint32(bits))
+	case machine.ProgramCounter:
+		v := view.Value{Bits: uint64(in.Machine.PC() &^ 1), Pointer: true}
+		if place := in.next(); place.Known() {
+			v.Label = place.String()
+		}
+		return v
+	}
+	return view.Value{Bits: bits}
+}
+
+func (in Inspector) rows(registers []machine.Register, old *machine.Registers) []view.Register {
+	rows := make([]view.Register, len(registers))
+	for i, r := range registers {
+		after := withCharacter(in.registerValue(in.Machine.Registers(), r))
+		rows[i] = view.Register{Name: r.Name, Alias: r.Number, Before: view.Value{Bits: bitsOf(old, r), Type: after.Type}, After: after}
+	}
+	return rows
+}
+
+// flags returns the condition flags, and any other status bit that is or was set.
+func (in Inspector) flags(old *machine.Registers) (flags []view.Flag) {
+	for _, r := range in.isa().Registers {
+		if !isFlag(r) {
+			continue
+		}
+		flag := view.Flag{Name: r.Name, Before: bitsOf(old, r) != 0, After: bitsOf(in.Machine.Registers(), r) != 0}
+		if r.Kind == machine.Flag || flag.Before || flag.After {
+			flags = append(flags, flag)
+		}
+	}
+	return flags
+}
+
+// reading returns the wanted registers other than flags, with each pair of
+// floating-point words read either as a double or as two singles.
+func (in Inspector) reading(old *machine.Registers, wanted func(machine.Register) bool) []machine.Register {
+	registers := in.matching(wanted)
+	if !slices.ContainsFunc(registers, func(r machine.Register) bool { return r.Kind == machine.Double }) {
+		return registers
+	}
+	written := in.recentWidths()
+	return in.oneWidth(registers, func(pair machine.Reg) bool {
+		if double, known := written[pair]; known {
+			return double
+		}
+		now := in.Machine.Registers()
+		return now[pair+1] != old[pair+1] && !plausibleSingle(now[pair])
+	})
+}
+
+func (in Inspector) matching(wanted func(machine.Register) bool) (registers []machine.Register) {
+	for _, r := range in.isa().Registers {
+		if !isFlag(r) && wanted(r) {
+			registers = append(registers, r)
+		}
+	}
+	return registers
+}
+
+// oneWidth drops the doubles that are singles, and the singles that are halves of doubles.
+func (in Inspector) oneWidth(registers []machine.Register, isDouble func(pair machine.Reg) bool) []machine.Register {
+	return slices.DeleteFunc(registers, func(r machine.Register) bool {
+		switch r.Kind {
+		case machine.Single:
+			return isDouble(r.Slot &^ 1)
+		case machine.Double:
+			hasSingles := slices.ContainsFunc(in.isa().Registers, func(s machine.Register) bool { return s.Kind == machine.Single && s.Slot == r.Slot })
+			return hasSingles && !isDouble(r.Slot)
+		}
+		return false
+	})
+}
+
+// plausibleSingle reports whether a word is more likely a float than the low half of a double.
+func plausibleSingle(word uint32) bool {
+	size := math.Abs(float64(math.Float32frombits(word)))
+	return size > 1e-9 && size < 1e9
+}
+
+// recentWidths says which pairs of floating-point words the run's last
+// instructions wrote as doubles, and which as singles.
+func (in Inspector) recentWidths() map[machine.Reg]bool {
+	widths := map[machine.Reg]bool{}
+	if in.Run == nil {
+		return widths
+	}
+	defer in.bookmark()()
+	now := in.Run.Count()
+	in.Run.Seek(now - recentSteps)
+	in.replay(now, func(step *machine.Step) bool {
+		for slot := machine.Float; slot < machine.FlagN; slot++ {
+			if step.Before[slot] != in.Machine.R[slot] && step.Routine == nil {
+				widths[slot&^1] = in.wroteDouble(step, slot&^1)
+			}
+		}
+		return true
+	})
+	return widths
+}
+
+// wroteDouble also knows a service's double, by both its halves changing at once.
+func (in Inspector) wroteDouble(step *machine.Step, pair machine.Reg) bool {
+	now := in.Machine.Registers()
+	both := step.Before[pair] != now[pair] && step.Before[pair+1] != now[pair+1]
+	return both && len(step.Accesses) == 0
+}
+
+func (in Inspector) describe(pc uint32) machine.Description {
+	const longest = 4
+	description, _ := in.isa().Describe(in.Machine.Memory().Read(pc&^1, longest), pc)
+	return description
+}

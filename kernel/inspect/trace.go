@@ -1,0 +1,275 @@
+package inspect
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"asmbook/assembler"
+	"asmbook/assembler/link"
+	"asmbook/kernel/view"
+	"asmbook/machine"
+)
+
+const (
+	maxStepped = 40 // instructions in a run that is shown whole, and can be stepped through
+	// A trace of more steps than these, once its loops are folded, shows its first and last ones.
+	firstSteps, lastSteps = 90, 30
+	// firstTurns is how many turns of a long loop are shown, besides its last.
+	firstTurns = 2
+)
+
+// A stretch is the instructions between two moments.
+type stretch struct {
+	from, to int64
+	turns    int // of a loop, if it is whole turns of one
+}
+
+// A loop is a backward branch that has been taken, and may be again.
+type loop struct {
+	stretch // the turns after the first few
+	head    uint32
+	depth   int
+}
+
+// Trace returns each instruction of the run, with long loops folded.
+func (in Inspector) Trace() view.Block {
+	defer in.bookmark()()
+	var trace view.Trace
+	end := in.Run.Count()
+	if end <= maxStepped {
+		trace.States = in.states(end)
+	}
+	in.Run.Seek(0)
+	for _, fold := range append(in.folds(end), stretch{from: end, to: end}) {
+		in.replay(fold.from, func(step *machine.Step) bool {
+			trace.Steps = append(trace.Steps, in.step(step))
+			return true
+		})
+		if fold.to > fold.from {
+			trace.Steps = append(trace.Steps, view.Step{Folded: uint64(fold.to - fold.from), Turns: uint64(fold.turns)})
+			in.Run.Seek(fold.to)
+		}
+	}
+	return trace
+}
+
+// folds returns the stretches of a run to leave out, in order.
+func (in Inspector) folds(end int64) []stretch {
+	if end <= maxStepped {
+		return nil
+	}
+	defer in.bookmark()()
+	folds := outermost(in.loops(min(end, maxScanned)))
+	from := advance(folds, firstSteps)
+	to := retreat(folds, end, lastSteps)
+	if end > maxScanned {
+		// The last loop seen may go on beyond the scan, so its turns are not known.
+		to = max(to, maxScanned)
+		if last := len(folds) - 1; last >= 0 && folds[last].turns == 0 {
+			from = min(from, folds[last].from)
+		}
+	}
+	if to <= from+1 {
+		return folds
+	}
+	folds = slices.DeleteFunc(folds, func(f stretch) bool { return f.from >= from && f.from < to })
+	return outermost(append(folds, stretch{from: from, to: to}))
+}
+
+// advance returns the moment after the first count instructions that are not folded.
+func advance(folds []stretch, count int64) (moment int64) {
+	for _, fold := range folds {
+		if fold.from-moment >= count {
+			break
+		}
+		count, moment = count-(fold.from-moment), fold.to
+	}
+	return moment + count
+}
+
+// retreat returns the moment before the last count instructions that are not folded.
+func retreat(folds []stretch, moment, count int64) int64 {
+	for _, fold := range slices.Backward(folds) {
+		if moment-fold.to >= count {
+			break
+		}
+		count, moment = count-(moment-fold.to), fold.from
+	}
+	return moment - count
+}
+
+// loops steps on to a moment, and returns the middle turns of each loop on the way.
+func (in Inspector) loops(until int64) (folds []stretch) {
+	var open []loop
+	finish := func(over func(loop) bool) {
+		for len(open) > 0 && over(open[len(open)-1]) {
+			if l := open[len(open)-1]; l.turns > firstTurns+1 {
+				folds = append(folds, stretch{l.from, l.to, l.turns - firstTurns})
+			}
+			open = open[:len(open)-1]
+		}
+	}
+	in.replay(until, func(step *machine.Step) bool {
+		depth := in.Machine.Depth()
+		back := step.Branched && step.Next <= step.PC && !step.Called && !step.Returned
+		finish(func(l loop) bool { return l.depth > depth || back && l.depth == depth && l.head > step.Next })
+		if back {
+			open = turn(open, step)
+		}
+		return true
+	})
+	if until == maxScanned && len(open) > 0 && open[0].turns > firstTurns {
+		folds, open = append(folds, stretch{from: open[0].from, to: until}), nil
+	}
+	finish(func(loop) bool { return true })
+	return folds
+}
+
+// turn counts a backward branch as the end of one turn of its loop.
+func turn(open []loop, step *machine.Step) []loop {
+	if last := len(open) - 1; last < 0 || open[last].head != step.Next || open[last].depth != step.Depth {
+		open = append(open, loop{head: step.Next, depth: step.Depth})
+	}
+	l := &open[len(open)-1]
+	if l.turns, l.to = l.turns+1, step.At+1; l.turns == firstTurns {
+		l.from = l.to
+	}
+	return open
+}
+
+// outermost sorts stretches, and drops those that start inside another.
+func outermost(folds []stretch) (kept []stretch) {
+	slices.SortFunc(folds, func(a, b stretch) int { return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(b.to, a.to)) })
+	for _, fold := range folds {
+		if len(kept) == 0 || fold.from >= kept[len(kept)-1].to {
+			kept = append(kept, fold)
+		}
+	}
+	return kept
+}
+
+// step describes the instruction that has just been replayed.
+func (in Inspector) step(step *machine.Step) view.Step {
+	shown := view.Step{Number: uint64(step.At + 1), Depth: step.Depth, Flow: in.flow(step)}
+	line, _ := in.Program.LineAt(step.PC &^ 1)
+	if shown.Place = placeOf(line); step.Routine != nil {
+		shown.Real = step.Routine.Name + " (library)"
+	} else if !isInstruction(line) || in.oneOfSeveral(line, step) {
+		shown.Real = in.describe(step.PC).Text
+	}
+	shown.Changes = append(in.registersWritten(step), in.wordsStored(step)...)
+	if len(step.Output) > 0 {
+		shown.Printed = view.Quote(step.Output[:min(len(step.Output), 2*maxQuoted)])
+	}
+	flags := in.flags(&step.Before)
+	if [4]uint32(step.Before[machine.FlagN:]) != [4]uint32(in.Machine.R[machine.FlagN:]) || slices.ContainsFunc(flags, func(f view.Flag) bool { return f.Before != f.After }) {
+		shown.Flags = flags
+	}
+	return shown
+}
+
+// oneOfSeveral reports whether a step's source line became other instructions too.
+func (in Inspector) oneOfSeveral(line link.Line, step *machine.Step) bool {
+	before, _ := in.Program.LineAt(line.Address - 1)
+	after, _ := in.Program.LineAt(line.Address + line.Size)
+	return line.Size > step.Size || sharesLine(before, line) || sharesLine(line, after)
+}
+
+func (in Inspector) flow(step *machine.Step) string {
+	switch {
+	case step.Called:
+		return "called " + in.nameOf(step.Next)
+	case step.Returned, step.IsReturn && step.Branched:
+		return "returned to " + cmp.Or(in.returnTarget(step.Next), in.nameOf(step.Next))
+	case step.Branched:
+		return "branched to " + in.nameOf(step.Next)
+	case step.Skipped:
+		if line, _ := in.Program.LineAt(step.PC &^ 1); isInstruction(line) && line.Item.Flow.Kind == assembler.Branch {
+			return "did not branch"
+		}
+		return "skipped"
+	}
+	return ""
+}
+
+func (in Inspector) registersWritten(step *machine.Step) (changes []view.Held) {
+	now := in.Machine.Registers()
+	written := in.matching(func(r machine.Register) bool {
+		if step.Routine != nil && r.Slot < machine.CoreRegisters {
+			return r.Kind == machine.Integer && step.Routine.Results.Has(r.Slot)
+		}
+		return r.Kind != machine.ProgramCounter && ((step.Writes & in.isa().Tracked).Has(r.Slot) || bitsOf(&step.Before, r) != bitsOf(now, r))
+	})
+	for _, r := range in.oneWidth(written, func(pair machine.Reg) bool { return in.wroteDouble(step, pair) }) {
+		value := in.registerValue(now, r)
+		if in.handlesCharacters(step) {
+			value = withCharacter(value)
+		}
+		changes = append(changes, view.Held{In: r.Name, Value: value})
+	}
+	return changes
+}
+
+// handlesCharacters reports whether a step moves a byte, or was written with a character.
+func (in Inspector) handlesCharacters(step *machine.Step) bool {
+	if len(step.Accesses) > 0 {
+		return step.Accesses[0].Size == 1 && step.Routine == nil
+	}
+	return strings.Count(in.Program.PlaceAt(step.PC&^1).Text, "'") == 2
+}
+
+func (in Inspector) wordsStored(step *machine.Step) (changes []view.Held) {
+	const most = 32
+	for _, access := range step.Accesses {
+		if !access.Store || len(changes) == most {
+			continue
+		}
+		value := in.valueIn(access.Reg, access.Value)
+		if access.Size == 1 {
+			value = withCharacter(value)
+		}
+		changes = append(changes, view.Held{In: in.slotName(access.Address), Value: value})
+	}
+	return changes
+}
+
+// states returns the machine before each instruction of a short run, and after the last.
+func (in Inspector) states(end int64) (states []view.State) {
+	if end == 0 {
+		return nil
+	}
+	used := in.registersUsed(end)
+	in.Run.Seek(0)
+	t := in.newTracker()
+	record := func(old *machine.Registers) {
+		state := view.State{Next: in.next(), Registers: in.rows(used, old), Flags: in.flags(old), Stack: in.stack(t, pictureBudget)}
+		if state.Around = in.around(in.Machine.PC(), 3); !state.Next.Known() && len(states) > 0 {
+			state.Around = states[len(states)-1].Around
+		}
+		states = append(states, state)
+	}
+	record(in.Machine.Registers())
+	in.replay(end, func(step *machine.Step) bool {
+		in.follow(t, step)
+		record(&step.Before)
+		return true
+	})
+	return states
+}
+
+// registersUsed returns the registers that a run reads or writes.
+func (in Inspector) registersUsed(end int64) []machine.Register {
+	var used machine.RegSet
+	in.Run.Seek(0)
+	in.replay(end, func(step *machine.Step) bool {
+		if used |= step.Reads; step.Routine == nil {
+			used |= step.Writes
+		}
+		return true
+	})
+	old, now := &in.Run.Before().Registers, in.Machine.Registers()
+	return in.reading(old, func(r machine.Register) bool {
+		return r.Kind != machine.ProgramCounter && ((used & in.isa().Tracked).Has(r.Slot) || r.Slot >= machine.CoreRegisters && bitsOf(old, r) != bitsOf(now, r))
+	})
+}
