@@ -1,0 +1,113 @@
+package arm
+
+import (
+	"encoding/binary"
+	"fmt"
+)
+
+// An Instruction is a decoded instruction.
+type Instruction struct {
+	Statement
+	Code    Code
+	pattern *pattern
+}
+
+// Fetch reads the instruction at the start of code, if it is all there.
+func (set *Set) Fetch(code []byte) (Code, bool) {
+	if len(code) < 2 {
+		return Code{}, false
+	}
+	first := uint32(binary.LittleEndian.Uint16(code))
+	switch {
+	case set.thumb && !startsWide(first):
+		return Code{first, 2}, true
+	case len(code) < 4:
+		return Code{}, false
+	case set.thumb:
+		return Code{first<<16 | uint32(binary.LittleEndian.Uint16(code[2:])), 4}, true
+	}
+	return Code{binary.LittleEndian.Uint32(code), 4}, true
+}
+
+// startsWide reports whether a Thumb halfword is the first of two (A6.1).
+func startsWide(halfword uint32) bool { return halfword >= 0xe800 }
+
+// Decode returns the instruction that a code stands for at an address.
+func (set *Set) Decode(c Code, address uint32, it ITState) (Instruction, bool) {
+	for _, d := range set.decoding() {
+		if c.Word&d.mask != d.value || c.Size != d.size {
+			continue
+		}
+		in := Instruction{Statement{Name: d.Name, Address: address, Cond: it.Cond(), InBlock: it.Active()}, c, d.pattern}
+		if d.decode(c.Word, &in.Statement) {
+			return in, true
+		}
+	}
+	return Instruction{}, false
+}
+
+func (p *pattern) decode(word uint32, s *Statement) bool {
+	if !p.decodeSuffixes(word, s) {
+		return false
+	}
+	for i := range p.slots {
+		o, ok := p.slots[i].unpack(word)
+		if !ok {
+			return false
+		}
+		if o.Kind = p.slots[i].kind; o.Kind == Label {
+			o.Value = int64(p.origin(s.Address) + uint32(o.Value))
+		}
+		if i < p.required || o.Value != 0 || o.Negative || o.Shift == RRX || s.Indexing != Offset && o.Kind == Immediate {
+			s.Add(o)
+		}
+	}
+	if p.Check == nil {
+		return true
+	}
+	_, problem := p.Check(s)
+	return problem == ""
+}
+
+func (p *pattern) decodeSuffixes(word uint32, s *Statement) bool {
+	s.SetFlags = p.s.get(word) != 0 || p.impliesFlags(s.InBlock)
+	if p.cond != nil {
+		s.Cond = Cond(p.cond.get(word))
+	}
+	s.Indexing = p.indexing
+	if p.p != nil {
+		switch before, writeback := p.p.get(word) != 0, p.w.get(word) != 0; {
+		case before && writeback:
+			s.Indexing = PreIndexed
+		case !before && writeback != p.thumb:
+			return false
+		case !before:
+			s.Indexing = PostIndexed
+		}
+	}
+	return p.allowsCond(s)
+}
+
+// Block returns the state of the IT block after the instruction, given the
+// state before it.
+func (in *Instruction) Block(before ITState) ITState {
+	if in.Name == "it" {
+		return ITState(in.Operands[0].Value)
+	}
+	return before.Next()
+}
+
+// Source returns the instruction as a line that assembles to the same size,
+// wherever it is put: a branch's target is written as a distance.
+func (set *Set) Source(in *Instruction) string {
+	s := in.Statement
+	if c, ok := set.Lookup(s.Name).Encode(&s); ok && c.Size != in.Code.Size {
+		s.Size = in.Code.Size
+	}
+	return s.Format(func(i int) string {
+		if o := s.Operands[i]; o.Kind == Label {
+			return fmt.Sprintf(".%+d", int32(uint32(o.Value)-s.Address))
+		}
+		return s.Operands[i].String()
+	})
+}

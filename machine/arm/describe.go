@@ -1,0 +1,100 @@
+package arm
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"asmbook/machine"
+)
+
+func (p *processor) describe(code []byte, pc uint32) (machine.Description, bool) {
+	set := p.setAt(pc)
+	c, ok := set.Fetch(code)
+	if !ok {
+		return machine.Description{}, false
+	}
+	in, ok := set.Decode(c, pc&^1, 0)
+	if !ok {
+		return machine.Description{Size: c.Size, Hex: set.hex(c)}, false
+	}
+	return machine.Description{Text: shout(in.String()), Size: c.Size, Hex: set.hex(c), Fields: in.fields()}, true
+}
+
+// shout puts assembly in the capitals that register tables use.
+func shout(text string) string { return strings.ReplaceAll(strings.ToUpper(text), "0X", "0x") }
+
+func (set *Set) hex(c Code) string {
+	if set.thumb && c.Size == 4 {
+		return fmt.Sprintf("%04X %04X", c.Word>>16, c.Word&0xffff)
+	}
+	return fmt.Sprintf("%0*X", 2*c.Size, c.Word)
+}
+
+// fields labels the pieces of the encoding, joining neighbouring fixed bits.
+func (in *Instruction) fields() (fields []machine.Field) {
+	named := false
+	for _, p := range in.pattern.pieces {
+		bits := fmt.Sprintf("%0*b", p.width, field{p}.get(in.Code.Word))
+		switch last := len(fields) - 1; {
+		case p.name != "":
+			fields = append(fields, machine.Field{Name: p.name, Bits: bits, Meaning: in.meaning(p)})
+		case last >= 0 && fields[last].Name == "opcode":
+			fields[last].Bits += bits
+		default:
+			fields = append(fields, machine.Field{Name: "opcode", Bits: bits, Meaning: when(!named, shout(in.Name))})
+			named = true
+		}
+	}
+	return fields
+}
+
+var bitMeanings = map[string][2]string{
+	"S":    {"keep flags", "set flags"},
+	"P":    {"index after", "index before"},
+	"U":    {"subtract", "add"},
+	"W":    {"", "write back"},
+	"LR":   {"", "LR"},
+	"PC":   {"", "PC"},
+	"user": {"", "user mode"},
+}
+
+func (in *Instruction) meaning(p piece) string {
+	value := field{p}.get(in.Code.Word)
+	if meanings, ok := bitMeanings[p.name]; ok {
+		return meanings[value]
+	}
+	switch {
+	case p.name == "cond" && in.Cond == AL:
+		return "always"
+	case p.name == "cond":
+		return shout(in.Cond.String())
+	case p.name == "registers":
+		return shout(listText(uint16(value)))
+	case p.name == "rotate" && in.pattern.field("imm8") != nil:
+		return fmt.Sprint("right by ", 2*value)
+	}
+	return in.operandMeaning(p)
+}
+
+// operandMeaning shows an operand once, under the widest of its pieces.
+func (in *Instruction) operandMeaning(p piece) string {
+	for i, s := range in.pattern.slots[:in.Count] {
+		if !slices.Contains(s.uses, p) {
+			continue
+		}
+		o := in.Operands[i]
+		switch {
+		case p.name == "type":
+			return shout(o.Shift.String())
+		case o.Kind == ShiftedByCore:
+			return shout(o.Register.String())
+		case p != slices.MaxFunc(s.uses, func(a, b piece) int { return int(a.width) - int(b.width) }):
+			return ""
+		case o.Kind == Label:
+			return fmt.Sprintf("PC%+d", int32(uint32(o.Value)-in.pattern.origin(in.Address)))
+		}
+		return shout(strings.TrimSuffix(o.String(), "!"))
+	}
+	return ""
+}

@@ -1,0 +1,182 @@
+package arm
+
+import (
+	"asmbook/machine"
+	"asmbook/machine/diagnostic"
+)
+
+func controlBehaviours() map[string]behaviour {
+	all := map[string]behaviour{
+		"b":    func(l *lowering) { l.emit(machine.Jump, zero, zero, l.target()) },
+		"bl":   func(l *lowering) { l.emit(machine.Call, lr, zero, l.target()) },
+		"blx":  (*lowering).blx,
+		"cbz":  func(l *lowering) { l.emit(machine.BranchEqual, zero, l.rn, l.target()) },
+		"cbnz": func(l *lowering) { l.emit(machine.BranchNotEqual, zero, l.rn, l.target()) },
+		"tbb":  tableBranch(machine.Load8), "tbh": tableBranch(machine.Load16),
+		"svc":  func(l *lowering) { l.out.Serve(l.processor.Supervisor(l.imm)) },
+		"bkpt": func(l *lowering) { l.out.Serve(l.processor.Breakpoint(l.imm)) },
+		"udf":  (*lowering).udf, "wfi": (*lowering).wfi, "setend": (*lowering).setend,
+		"mrs": (*lowering).mrs, "msr": (*lowering).msr,
+		"cpsie": maskInterrupts(0), "cpsid": maskInterrupts(1),
+	}
+	share(all, "bx bxj", func(l *lowering) { l.jump(l.read(l.rm), l.rm == lr, 0) })
+	// One processor with no cache needs no barrier or hint, and user mode ignores CPS.
+	share(all, "it nop yield wfe sev dbg dmb dsb isb pld pldw pli cps", func(*lowering) {})
+	return all
+}
+
+// target returns the label of a branch that stays in its instruction set.
+func (l *lowering) target() value { return constant(l.imm | bit(l.set.thumb)) }
+
+// jump goes to the address in a register, with mode ORed into it.
+func (l *lowering) jump(target machine.Reg, returns bool, mode uint32) {
+	code := machine.JumpTo
+	if returns {
+		code = machine.Return
+	}
+	l.emit(code, zero, target, constant(mode))
+}
+
+func (l *lowering) blx() {
+	if l.rm == zero {
+		l.emit(machine.Call, lr, zero, constant(l.imm|bit(!l.set.thumb)))
+		return
+	}
+	l.emit(machine.CallTo, lr, l.rm, constant(0))
+}
+
+func tableBranch(load machine.Code) behaviour {
+	return func(l *lowering) {
+		entry := l.emit(load, fresh, l.inRegister(l.second(false)), l.source(l.rn))
+		l.emit(machine.Add, entry, entry, value{entry, l.set.PC(l.Address)})
+		l.jump(entry, false, 1)
+	}
+}
+
+func (l *lowering) udf() {
+	l.out.Fail(diagnostic.Errorf(diagnostic.Trap, "the program reached UDF, an instruction that always stops it"))
+}
+
+func (l *lowering) wfi() {
+	l.notEmulated("waits for an interrupt, and interrupts are", "To end a program, return from it, or branch to the same line: B .")
+}
+
+func (l *lowering) setend() {
+	if l.imm != 0 {
+		l.notEmulated("selects big-endian data, which is", "Use REV to reverse the bytes of a word.")
+	}
+}
+
+func maskInterrupts(masked uint32) behaviour {
+	return func(l *lowering) {
+		if l.imm&2 != 0 {
+			l.move(primask, constant(masked))
+		}
+		if l.imm&1 != 0 {
+			l.move(faultmask, constant(masked))
+		}
+	}
+}
+
+// The numbers of special registers (SYSm), and the fields of an APSR.
+const (
+	lastStatusRegister = 7
+	mainStack          = 8
+	processStack       = 9
+	basepriMax         = 18
+	controlRegister    = 20
+
+	userMode    = 0x10
+	statusField = 15 << greaterEqualBit
+)
+
+// maskRegisters gives the slot and the writable bits of each special register from PRIMASK up.
+var maskRegisters = map[uint32]value{16: {primask, 1}, 17: {basepri, 0xff}, 18: {basepri, 0xff}, 19: {faultmask, 1}, 20: {control, 7}}
+
+var flagSlots = [...]machine.Reg{machine.FlagN, machine.FlagZ, machine.FlagC, machine.FlagV}
+
+func readAPSR(r *machine.Registers) uint32 {
+	word := r[status]
+	for i, flag := range flagSlots {
+		word |= bit(r.Flag(flag)) << (31 - i)
+	}
+	return word
+}
+
+// stackSlot returns where MSP or PSP is kept at present.
+func stackSlot(r *machine.Registers, number uint32) machine.Reg {
+	if r[control]>>1&1 == number-mainStack {
+		return sp
+	}
+	return otherSP
+}
+
+func (l *lowering) savedStatus() {
+	l.notEmulated("uses the status saved by an interrupt, and interrupts are", "The program's own flags are in APSR.")
+}
+
+func (l *lowering) mrs() {
+	switch number, cortexM := l.imm, l.set == ThumbM; {
+	case !cortexM && number != 0:
+		l.savedStatus()
+	case number < 4:
+		l.compute(func(r *machine.Registers) uint32 { return readAPSR(r) | userMode*bit(!cortexM) })
+	case number <= lastStatusRegister:
+		l.move(l.rd, constant(0)) // no exception is ever active, and EPSR reads as zero
+	case number <= processStack:
+		l.compute(func(r *machine.Registers) uint32 { return r[stackSlot(r, number)] })
+	default:
+		l.move(l.rd, held(maskRegisters[number].reg))
+	}
+}
+
+func (l *lowering) msr() {
+	fields := uint32(l.Operands[0].Value)
+	switch number := fields & 0xff; {
+	case l.set != ThumbM && fields >= 16:
+		l.savedStatus()
+	case l.set != ThumbM && l.rn == zero:
+		l.writeAPSR(l.move(fresh, constant(l.imm)), fields>>2)
+	case l.set != ThumbM:
+		l.writeAPSR(l.rn, fields>>2)
+	case number < 4:
+		l.writeAPSR(l.rn, fields>>8)
+	case number > lastStatusRegister:
+		l.out.Compute(machine.SetOf(l.rn), machine.SetOf(sp), func(m *machine.Machine) error {
+			writeSpecial(m.Registers(), number, m.R[l.rn])
+			return nil
+		})
+	}
+}
+
+// writeAPSR writes the flags if bit 1 of fields is set, and GE if bit 0 is.
+func (l *lowering) writeAPSR(word machine.Reg, fields uint32) {
+	if fields&2 != 0 {
+		l.setFlags(word)
+	}
+	l.merge(status, status, word, fields>>1&1<<saturatedBit|fields&1*statusField)
+}
+
+// setFlags takes N, Z, C and V from the top of a word.
+func (l *lowering) setFlags(word machine.Reg) {
+	l.move(machine.FlagN, held(word))
+	l.emit(machine.Nor, machine.FlagZ, word, constant(^uint32(1<<30)))
+	l.extract(machine.FlagC, word, 29, 1, false)
+	l.shiftBy(LSL, machine.FlagV, word, constant(3))
+}
+
+func writeSpecial(r *machine.Registers, number, word uint32) {
+	if number <= processStack {
+		r[stackSlot(r, number)] = word &^ 3
+		return
+	}
+	target := maskRegisters[number]
+	word &= target.imm
+	switch {
+	case number == basepriMax && (word == 0 || r[basepri] != 0 && word >= r[basepri]):
+		return
+	case number == controlRegister && (word^r[control])&2 != 0:
+		r[sp], r[otherSP] = r[otherSP], r[sp]
+	}
+	r[target.reg] = word
+}

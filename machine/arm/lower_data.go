@@ -1,0 +1,229 @@
+package arm
+
+import (
+	"math/bits"
+	"strings"
+
+	"asmbook/machine"
+)
+
+func dataBehaviours() map[string]behaviour {
+	all := map[string]behaviour{
+		"mov": (*lowering).mov, "movw": (*lowering).mov, "movt": (*lowering).movt, "mvn": (*lowering).mvn,
+		"add": arithmetic(machine.Add, machine.AddFlags), "addw": arithmetic(machine.Add, machine.AddFlags),
+		"sub": arithmetic(machine.Subtract, machine.SubtractFlags), "subw": arithmetic(machine.Subtract, machine.SubtractFlags),
+		"adc": arithmetic(machine.AddCarry, machine.AddCarryFlags),
+		"sbc": arithmetic(machine.SubtractCarry, machine.SubtractCarryFlags),
+		"rsb": (*lowering).rsb, "rsc": reversed(machine.SubtractCarry, machine.SubtractCarryFlags),
+		"and": logical(machine.And), "bic": logical(machine.AndNot), "orr": logical(machine.Or), "eor": logical(machine.Xor),
+		"orn": (*lowering).orn,
+		"cmp": test(arithmetic(machine.Subtract, machine.SubtractFlags)), "cmn": test(arithmetic(machine.Add, machine.AddFlags)),
+		"tst": test(logical(machine.And)), "teq": test(logical(machine.Xor)),
+		"lsl": shifter(LSL), "lsr": shifter(LSR), "asr": shifter(ASR), "ror": shifter(ROR), "rrx": shifter(RRX),
+		"ubfx": func(l *lowering) { l.extract(l.rd, l.rn, l.imm, l.width, false) },
+		"sbfx": func(l *lowering) { l.extract(l.rd, l.rn, l.imm, l.width, true) },
+		"bfi":  (*lowering).insertField, "bfc": (*lowering).insertField,
+		"clz": func(l *lowering) { l.emit(machine.CountLeadingZeros, l.rd, l.rm, constant(0)) },
+		"rev": (*lowering).rev, "rev16": func(l *lowering) { l.swapBytes(l.rd, l.rm) },
+		"revsh": func(l *lowering) { l.extract(l.rd, l.swapBytes(fresh, l.rm), 0, 16, true) },
+		"rbit":  func(l *lowering) { l.compute(func(r *machine.Registers) uint32 { return bits.Reverse32(r[l.rm]) }) },
+		"pkhbt": func(l *lowering) { l.merge(l.rd, l.rn, l.shifted(fresh, false), 0xffff0000) },
+		"pkhtb": func(l *lowering) { l.merge(l.rd, l.rn, l.shifted(fresh, false), 0x0000ffff) },
+	}
+	share(all, "sxtb sxth uxtb uxth sxtab sxtah uxtab uxtah", (*lowering).extend)
+	return all
+}
+
+var (
+	shiftCodes     = [...]machine.Code{LSL: machine.ShiftLeft, LSR: machine.ShiftRight, ASR: machine.ShiftRightSigned, ROR: machine.RotateRight}
+	shiftFlagCodes = [...]machine.Code{LSL: machine.ShiftLeftFlags, LSR: machine.ShiftRightFlags, ASR: machine.ShiftRightSignedFlags}
+)
+
+func (l *lowering) shiftBy(shift ShiftType, d, a machine.Reg, count value) machine.Reg {
+	return l.emitWith(shiftCodes[shift], d, a, count, 255)
+}
+
+func (l *lowering) hasShift() bool { return l.amount != 0 || l.rs != zero || l.shift == RRX }
+
+// shifted puts rm, shifted, in d. With flags it sets N, Z and the carry.
+func (l *lowering) shifted(d machine.Reg, flags bool) machine.Reg {
+	rm, count := l.read(l.rm), value{l.rs, l.amount}
+	switch {
+	case l.shift == RRX:
+		return l.rotateThroughCarry(d, rm, flags)
+	case !flags:
+		return l.shiftBy(l.shift, d, rm, count)
+	case l.shift != ROR:
+		return l.emit(shiftFlagCodes[l.shift], d, rm, count)
+	}
+	// Unless the count is 0, the carry is the result's top bit: shift that bit out.
+	rotated := l.shiftBy(ROR, fresh, rm, count)
+	moves := l.emit(machine.SetBelow, fresh, zero, held(l.emit(machine.And, fresh, l.inRegister(count), constant(255))))
+	l.emit(machine.ShiftLeftFlags, machine.Sink, rotated, held(moves))
+	return l.emit(machine.MoveFlags, d, zero, held(rotated))
+}
+
+func (l *lowering) rotateThroughCarry(d, rm machine.Reg, flags bool) machine.Reg {
+	top := l.shiftBy(LSL, fresh, machine.FlagC, constant(31))
+	if flags {
+		l.emit(machine.And, machine.FlagC, rm, constant(1))
+	}
+	return l.logic(machine.Or, d, top, held(l.shiftBy(LSR, fresh, rm, constant(1))), flags)
+}
+
+// second returns the flexible second operand. With carry, it sets that flag as
+// a logical instruction does.
+func (l *lowering) second(carry bool) value {
+	switch {
+	case l.rm == zero && carry && l.rotated:
+		l.move(machine.FlagC, constant(l.imm>>31))
+		return constant(l.imm)
+	case l.rm == zero:
+		return constant(l.imm)
+	case l.hasShift():
+		return held(l.shifted(fresh, carry))
+	}
+	return l.source(l.rm)
+}
+
+// result lets compute write the destination, and jumps there if it is the PC.
+func (l *lowering) result(compute func(d machine.Reg)) {
+	switch {
+	case l.rd != pc:
+		compute(l.rd)
+	case l.SetFlags:
+		l.notEmulated("returns from an interrupt, and interrupts are", "To return from a subroutine, write BX LR.")
+	default:
+		target := l.temp()
+		compute(target)
+		l.jump(target, false, bit(l.set.thumb))
+	}
+}
+
+func (l *lowering) pick(plain, flags machine.Code) machine.Code {
+	if l.SetFlags {
+		return flags
+	}
+	return plain
+}
+
+func (l *lowering) mov() {
+	if l.rd == pc && l.rm == lr && !l.SetFlags {
+		l.jump(lr, true, bit(l.set.thumb))
+		return
+	}
+	l.result(func(d machine.Reg) { l.emit(l.pick(machine.Move, machine.MoveFlags), d, zero, l.second(l.SetFlags)) })
+}
+
+func (l *lowering) movt() {
+	l.emit(machine.Or, l.rd, l.emit(machine.And, fresh, l.rd, constant(0xffff)), constant(l.imm<<16))
+}
+
+func (l *lowering) mvn() {
+	l.result(func(d machine.Reg) { l.logic(machine.Nor, d, zero, l.second(l.SetFlags), l.SetFlags) })
+}
+
+func (l *lowering) orn() {
+	inverse := l.emit(machine.Nor, fresh, zero, l.second(l.SetFlags))
+	l.logic(machine.Or, l.rd, l.rn, held(inverse), l.SetFlags)
+}
+
+func shifter(shift ShiftType) behaviour {
+	return func(l *lowering) {
+		l.shift, l.amount = shift, l.imm
+		l.result(func(d machine.Reg) { l.shifted(d, l.SetFlags) })
+	}
+}
+
+func arithmetic(plain, flags machine.Code) behaviour {
+	return func(l *lowering) {
+		l.result(func(d machine.Reg) {
+			switch adr := l.rn == pc && l.rm == zero && !l.SetFlags; {
+			case adr && plain == machine.Add:
+				l.move(d, constant(l.alignedPC()+l.imm))
+			case adr && plain == machine.Subtract:
+				l.move(d, constant(l.alignedPC()-l.imm))
+			default:
+				l.emit(l.pick(plain, flags), d, l.read(l.rn), l.second(false))
+			}
+		})
+	}
+}
+
+func reversed(plain, flags machine.Code) behaviour {
+	return func(l *lowering) {
+		l.result(func(d machine.Reg) { l.emit(l.pick(plain, flags), d, l.inRegister(l.second(false)), l.source(l.rn)) })
+	}
+}
+
+func (l *lowering) rsb() {
+	if l.SetFlags {
+		reversed(machine.Subtract, machine.SubtractFlags)(l)
+	} else {
+		arithmetic(machine.SubtractFrom, machine.SubtractFrom)(l)
+	}
+}
+
+func logical(code machine.Code) behaviour {
+	return func(l *lowering) {
+		l.result(func(d machine.Reg) { l.logic(code, d, l.read(l.rn), l.second(l.SetFlags), l.SetFlags) })
+	}
+}
+
+// logic emits an op and, with flags, sets N and Z from its result.
+func (l *lowering) logic(code machine.Code, d, a machine.Reg, b value, flags bool) machine.Reg {
+	switch {
+	case !flags:
+		return l.emit(code, d, a, b)
+	case code == machine.And:
+		return l.emit(machine.AndFlags, d, a, b)
+	case code == machine.AndNot && b.reg == zero:
+		return l.emit(machine.AndFlags, d, a, constant(^b.imm))
+	}
+	return l.emit(machine.MoveFlags, d, zero, held(l.emit(code, fresh, a, b)))
+}
+
+// test makes an instruction set the flags and keep no result.
+func test(b behaviour) behaviour {
+	return func(l *lowering) {
+		l.rd, l.SetFlags = machine.Sink, true
+		b(l)
+	}
+}
+
+// merge takes the bits in mask from b, and the rest from a.
+func (l *lowering) merge(d, a, b machine.Reg, mask uint32) machine.Reg {
+	taken := l.emit(machine.And, fresh, b, constant(mask))
+	return l.emit(machine.Or, d, l.emit(machine.And, fresh, a, constant(^mask)), held(taken))
+}
+
+func (l *lowering) insertField() {
+	mask := uint32(1<<l.width-1) << l.imm
+	if l.rn == zero {
+		l.emit(machine.And, l.rd, l.rd, constant(^mask))
+		return
+	}
+	l.merge(l.rd, l.rd, l.shiftBy(LSL, fresh, l.rn, constant(l.imm)), mask)
+}
+
+func (l *lowering) rev() {
+	l.merge(l.rd, l.shiftBy(ROR, fresh, l.rm, constant(8)), l.shiftBy(ROR, fresh, l.rm, constant(24)), 0x00ff00ff)
+}
+
+// swapBytes swaps the bytes of each halfword.
+func (l *lowering) swapBytes(d, a machine.Reg) machine.Reg {
+	return l.merge(d, l.shiftBy(LSL, fresh, a, constant(8)), l.shiftBy(LSR, fresh, a, constant(8)), 0x00ff00ff)
+}
+
+func (l *lowering) extend() {
+	width, signed := uint32(8)<<bit(strings.HasSuffix(l.Name, "h")), l.Name[0] == 's'
+	rm, lsb := l.rm, l.amount
+	if lsb+width > 32 {
+		rm, lsb = l.shifted(fresh, false), 0
+	}
+	if l.rn == zero {
+		l.extract(l.rd, rm, lsb, width, signed)
+		return
+	}
+	l.emit(machine.Add, l.rd, l.rn, held(l.extract(fresh, rm, lsb, width, signed)))
+}

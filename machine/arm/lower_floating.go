@@ -1,0 +1,234 @@
+package arm
+
+import (
+	"math"
+	"strings"
+
+	"asmbook/machine"
+	"asmbook/machine/arm/vfp"
+)
+
+// A calculation makes a result from the old destination and the two sources.
+type calculation func(s *vfp.FPSCR, f vfp.Format, d, n, m uint64) uint64
+
+func floatingBehaviours() map[string]behaviour {
+	all := map[string]behaviour{
+		"vmov": (*lowering).vmov, "vmrs": (*lowering).vmrs, "vmsr": (*lowering).vmsr,
+		"vabs": onSign(machine.AndNot), "vneg": onSign(machine.Xor),
+		"vldr": floatingSingle(machine.Load32), "vstr": floatingSingle(machine.Store32),
+		"vldm": floatingMultiple(machine.Load32, ""), "vldmdb": floatingMultiple(machine.Load32, "db"),
+		"vstm": floatingMultiple(machine.Store32, ""), "vstmdb": floatingMultiple(machine.Store32, "db"),
+		"vpop": onStack(floatingMultiple(machine.Load32, "")), "vpush": onStack(floatingMultiple(machine.Store32, "db")),
+	}
+	share(all, "vcmp vcmpe", (*lowering).vcmp)
+	share(all, "vcvt vcvtr", (*lowering).vcvt)
+	share(all, "vcvtb vcvtt", (*lowering).convertHalf)
+	for name, c := range calculations() {
+		all[name] = c.lower
+	}
+	return all
+}
+
+func calculations() map[string]calculation {
+	type fpscr = *vfp.FPSCR
+	return map[string]calculation{
+		"vadd":  func(s fpscr, f vfp.Format, _, n, m uint64) uint64 { return s.Add(f, n, m) },
+		"vsub":  func(s fpscr, f vfp.Format, _, n, m uint64) uint64 { return s.Sub(f, n, m) },
+		"vmul":  func(s fpscr, f vfp.Format, _, n, m uint64) uint64 { return s.Mul(f, n, m) },
+		"vdiv":  func(s fpscr, f vfp.Format, _, n, m uint64) uint64 { return s.Div(f, n, m) },
+		"vsqrt": func(s fpscr, f vfp.Format, _, _, m uint64) uint64 { return s.Sqrt(f, m) },
+		"vnmul": func(s fpscr, f vfp.Format, _, n, m uint64) uint64 { return f.Neg(s.Mul(f, n, m)) },
+		"vmla":  func(s fpscr, f vfp.Format, d, n, m uint64) uint64 { return s.Add(f, d, s.Mul(f, n, m)) },
+		"vmls":  func(s fpscr, f vfp.Format, d, n, m uint64) uint64 { return s.Add(f, d, f.Neg(s.Mul(f, n, m))) },
+		"vnmls": func(s fpscr, f vfp.Format, d, n, m uint64) uint64 { return s.Add(f, f.Neg(d), s.Mul(f, n, m)) },
+		"vnmla": func(s fpscr, f vfp.Format, d, n, m uint64) uint64 { return s.Add(f, f.Neg(d), f.Neg(s.Mul(f, n, m))) },
+		"vfma":  func(s fpscr, f vfp.Format, d, n, m uint64) uint64 { return s.MulAdd(f, d, n, m) },
+		"vfms":  func(s fpscr, f vfp.Format, d, n, m uint64) uint64 { return s.MulAdd(f, d, f.Neg(n), m) },
+		"vfnms": func(s fpscr, f vfp.Format, d, n, m uint64) uint64 { return s.MulAdd(f, f.Neg(d), n, m) },
+		"vfnma": func(s fpscr, f vfp.Format, d, n, m uint64) uint64 { return s.MulAdd(f, f.Neg(d), f.Neg(n), m) },
+	}
+}
+
+// floatingSlot returns the slot of an operand's first word.
+func floatingSlot(o Operand) machine.Reg {
+	switch n := machine.Reg(o.Register); o.Kind {
+	case Single, SingleList:
+		return machine.Float + n
+	case Lane:
+		return machine.Float + 2*n + machine.Reg(o.Value)
+	default:
+		return machine.Float + 2*n
+	}
+}
+
+// format returns the format of the registers that hold operand i.
+func (l *lowering) format(i int) vfp.Format {
+	if l.Operands[i].Kind == Double {
+		return vfp.Double
+	}
+	return vfp.Single
+}
+
+func words(f vfp.Format) machine.Reg { return machine.Reg(f / 32) }
+
+func readFloating(m *machine.Machine, f vfp.Format, slot machine.Reg) uint64 {
+	if f == vfp.Double && slot != zero {
+		return uint64(m.R[slot+1])<<32 | uint64(m.R[slot])
+	}
+	return uint64(m.R[slot])
+}
+
+// floating leaves to Go the work of a result for rd.
+func (l *lowering) floating(do func(m *machine.Machine, s *vfp.FPSCR) uint64) {
+	rd, double := l.rd, l.format(0) == vfp.Double
+	l.out.Compute(0, 0, func(m *machine.Machine) error {
+		result := do(m, (*vfp.FPSCR)(&m.R[FPSCR]))
+		if m.R[rd] = uint32(result); double {
+			m.R[rd+1] = uint32(result >> 32)
+		}
+		return nil
+	})
+}
+
+func (c calculation) lower(l *lowering) {
+	f, rd, rn, rm := l.format(0), l.rd, l.rn, l.rm
+	l.floating(func(m *machine.Machine, s *vfp.FPSCR) uint64 {
+		return c(s, f, readFloating(m, f, rd), readFloating(m, f, rn), readFloating(m, f, rm))
+	})
+}
+
+func (l *lowering) vcmp() {
+	f, rd, rm, signals := l.format(0), l.rd, l.rm, stem(l.Name) == "vcmpe"
+	l.out.Compute(0, 0, func(m *machine.Machine) error {
+		(*vfp.FPSCR)(&m.R[FPSCR]).Compare(f, readFloating(m, f, rd), readFloating(m, f, rm), signals)
+		return nil
+	})
+}
+
+func (l *lowering) vcvt() {
+	types := strings.Split(l.Name, ".")
+	to, from, source := l.format(0), l.format(1), l.rm
+	fixedPoint := l.Count == 3
+	if fixedPoint {
+		source = l.rd
+	}
+	fixed := func(name string) vfp.Fixed {
+		return vfp.Fixed{Size: 32 >> bit(name[1:] == "16"), Fraction: int(l.imm), Unsigned: name[0] == 'u'}
+	}
+	toFixed, fromFixed := fixed(types[1]), fixed(types[2])
+	l.floating(func(m *machine.Machine, s *vfp.FPSCR) uint64 {
+		switch a := readFloating(m, from, source); {
+		case types[0] == "vcvtr":
+			return s.ToFixed(toFixed, from, a, s.Rounding())
+		case types[1][0] != 'f':
+			return s.ToFixed(toFixed, from, a, vfp.TowardZero)
+		case fixedPoint:
+			return s.FromFixed(to, fromFixed, a, vfp.ToNearest)
+		case types[2][0] != 'f':
+			return s.FromFixed(to, fromFixed, a, s.Rounding())
+		default:
+			return s.Convert(to, from, a)
+		}
+	})
+}
+
+func (l *lowering) convertHalf() {
+	shift, widens := 16*bit(stem(l.Name) == "vcvtt"), strings.HasSuffix(l.Name, "f16")
+	l.floating(func(m *machine.Machine, s *vfp.FPSCR) uint64 {
+		if widens {
+			return s.Convert(vfp.Single, vfp.Half, uint64(m.R[l.rm]>>shift&0xffff))
+		}
+		return uint64(m.R[l.rd]&^(0xffff<<shift)) | s.Convert(vfp.Half, vfp.Single, uint64(m.R[l.rm]))<<shift
+	})
+}
+
+func onSign(code machine.Code) behaviour {
+	return func(l *lowering) {
+		top := words(l.format(0)) - 1
+		if top > 0 {
+			l.move(l.rd, held(l.rm))
+		}
+		l.emit(code, l.rd+top, l.rm+top, constant(1<<31))
+	}
+}
+
+func (l *lowering) vmov() {
+	switch {
+	case l.rt != zero:
+		l.moveAcross()
+	case l.rm != zero:
+		for i := range words(l.format(0)) {
+			l.move(l.rd+i, held(l.rm+i))
+		}
+	case l.format(0) == vfp.Single:
+		l.move(l.rd, constant(math.Float32bits(float32(math.Float64frombits(uint64(l.Operands[1].Value))))))
+	default:
+		l.move(l.rd, constant(0))
+		l.move(l.rd+1, constant(uint32(l.Operands[1].Value>>32)))
+	}
+}
+
+// moveAcross copies words between core and floating-point registers.
+func (l *lowering) moveAcross() {
+	first := min(l.rn, l.rm)
+	for i, core := range []machine.Reg{l.rt, l.rt2} {
+		switch slot := first + machine.Reg(i); {
+		case core == zero:
+		case l.Operands[0].Kind == Core:
+			l.move(core, held(slot))
+		default:
+			l.move(slot, held(core))
+		}
+	}
+}
+
+// The numbers of the floating-point system registers, and the identity that FPSID reports.
+const (
+	fpscrNumber = 1
+	fpexcNumber = 8
+	fpsid       = 0x41034000 // ARM's, of subarchitecture 3
+)
+
+func (l *lowering) vmrs() {
+	switch {
+	case l.rt == zero:
+		l.setFlags(FPSCR)
+	case l.imm == fpscrNumber:
+		l.move(l.rt, held(FPSCR))
+	case l.imm == fpexcNumber:
+		l.move(l.rt, held(fpexc))
+	default:
+		l.move(l.rt, constant(fpsid))
+	}
+}
+
+func (l *lowering) vmsr() {
+	switch l.imm {
+	case fpscrNumber:
+		l.emit(machine.And, FPSCR, l.rt, constant(uint32(vfp.Writable)))
+	case fpexcNumber:
+		l.move(fpexc, held(l.rt))
+	}
+}
+
+func (l *lowering) transferWords(code machine.Code, at address, first, count machine.Reg) {
+	l.checkAligned(at, 4)
+	for i := range count {
+		l.emit(code, first+i, at.base, at.plus(4*uint32(i)).offset)
+	}
+}
+
+func floatingSingle(code machine.Code) behaviour {
+	return func(l *lowering) { l.transferWords(code, l.indexed(), l.rd, words(l.format(0))) }
+}
+
+func floatingMultiple(code machine.Code, order string) behaviour {
+	return func(l *lowering) {
+		count := machine.Reg(l.list.Value) << bit(l.list.Kind == DoubleList)
+		start, step := span(order, 4*uint32(count))
+		l.transferWords(code, address{l.rn, constant(start)}, floatingSlot(l.list), count)
+		if l.writeback {
+			l.emit(machine.Add, l.rn, l.rn, constant(step))
+		}
+	}
+}

@@ -1,0 +1,163 @@
+package arm
+
+import (
+	"strings"
+
+	"asmbook/machine"
+)
+
+func multiplyBehaviours() map[string]behaviour {
+	all := map[string]behaviour{
+		"mul":   func(l *lowering) { l.logic(machine.Multiply, l.rd, l.rn, held(l.rm), l.SetFlags) },
+		"mla":   accumulate(machine.MultiplyAdd),
+		"mls":   accumulate(machine.MultiplySubtract),
+		"udiv":  func(l *lowering) { l.emit(machine.Quotient, l.rd, l.rn, held(l.rm)) },
+		"sdiv":  func(l *lowering) { l.emit(machine.QuotientSigned, l.rd, l.rn, held(l.rm)) },
+		"umull": long(machine.MultiplyLong), "smull": long(machine.MultiplyLongSigned),
+		"umlal": longAccumulate(machine.MultiplyLong), "smlal": longAccumulate(machine.MultiplyLongSigned),
+		"umaal": (*lowering).umaal,
+	}
+	for _, halves := range []string{"bb", "bt", "tb", "tt"} {
+		all["smul"+halves], all["smla"+halves] = (*lowering).multiplyHalves, (*lowering).multiplyHalves
+		all["smlal"+halves] = func(l *lowering) {
+			n, m := l.halves()
+			l.addProduct(machine.MultiplyLongSigned, n, m)
+		}
+	}
+	share(all, "smulwb smulwt smlawb smlawt", (*lowering).multiplyByHalf)
+	share(all, "smmul smmulr smmla smmlar smmls smmlsr", (*lowering).multiplyTop)
+	share(all, "smuad smuadx smusd smusdx smlad smladx smlsd smlsdx", (*lowering).multiplyDual)
+	share(all, "smlald smlaldx smlsld smlsldx", (*lowering).multiplyDualLong)
+	return all
+}
+
+func accumulate(code machine.Code) behaviour {
+	return func(l *lowering) {
+		l.emitWith(code, l.rd, l.rn, held(l.rm), l.ra)
+		if l.SetFlags {
+			l.emit(machine.MoveFlags, machine.Sink, zero, held(l.rd))
+		}
+	}
+}
+
+func long(code machine.Code) behaviour {
+	return func(l *lowering) {
+		l.emitWith(code, l.rt, l.rn, held(l.rm), l.rt2)
+		l.longFlags()
+	}
+}
+
+func longAccumulate(code machine.Code) behaviour {
+	return func(l *lowering) {
+		l.addProduct(code, l.rn, l.rm)
+		l.longFlags()
+	}
+}
+
+func (l *lowering) longFlags() {
+	if l.SetFlags {
+		l.move(machine.FlagN, held(l.rt2))
+		l.emit(machine.Or, machine.FlagZ, l.rt, held(l.rt2))
+	}
+}
+
+// addProduct adds a 64-bit product to RdHi:RdLo.
+func (l *lowering) addProduct(code machine.Code, a, b machine.Reg) {
+	high := l.temp()
+	l.addLong(l.rt, l.rt2, l.emitWith(code, fresh, a, held(b), high))
+	l.emit(machine.Add, l.rt2, l.rt2, held(high))
+}
+
+// addLong adds an unsigned word, which must not be low itself, to high:low.
+func (l *lowering) addLong(low, high, word machine.Reg) {
+	l.emit(machine.Add, low, low, held(word))
+	l.emit(machine.Add, high, high, held(l.emit(machine.SetBelow, fresh, low, held(word))))
+}
+
+func (l *lowering) umaal() {
+	high := l.temp()
+	low := l.emitWith(machine.MultiplyLong, fresh, l.rn, held(l.rm), high)
+	l.addLong(low, high, l.rt)
+	l.addLong(low, high, l.rt2)
+	l.move(l.rt, held(low))
+	l.move(l.rt2, held(high))
+}
+
+// half sign-extends the bottom or top half of a register, as a letter of the mnemonic says.
+func (l *lowering) half(r machine.Reg, letter byte) machine.Reg {
+	return l.extract(fresh, r, 16*bit(letter == 't'), 16, true)
+}
+
+func (l *lowering) halves() (n, m machine.Reg) {
+	letters := l.Name[len(l.Name)-2:]
+	return l.half(l.rn, letters[0]), l.half(l.rm, letters[1])
+}
+
+func (l *lowering) multiplyHalves() {
+	n, m := l.halves()
+	if l.ra == zero {
+		l.emit(machine.Multiply, l.rd, n, held(m))
+		return
+	}
+	l.addSettingQ(l.emit(machine.Multiply, n, n, held(m)))
+}
+
+func (l *lowering) multiplyByHalf() {
+	m := l.half(l.rm, l.Name[5])
+	l.emitWith(machine.MultiplyLongSigned, machine.Sink, l.rn, held(l.shiftBy(LSL, m, m, constant(16))), m)
+	l.addSettingQ(m)
+}
+
+// addSettingQ puts product + ra in rd, and sets Q if the sum overflows.
+func (l *lowering) addSettingQ(product machine.Reg) {
+	sum := l.emit(machine.Add, fresh, product, held(l.ra))
+	overflow := l.emit(machine.Xor, product, sum, held(product))
+	l.emit(machine.And, overflow, overflow, held(l.emit(machine.Xor, fresh, sum, held(l.ra))))
+	l.shiftBy(LSL, overflow, l.shiftBy(LSR, overflow, overflow, constant(31)), constant(saturatedBit))
+	l.emit(machine.Or, status, status, held(overflow))
+	l.move(l.rd, held(sum))
+}
+
+func (l *lowering) multiplyTop() {
+	sign, rounding := int64(1), int64(bit(strings.HasSuffix(l.Name, "r")))<<31
+	if strings.HasPrefix(l.Name, "smmls") {
+		sign = -1
+	}
+	l.compute(func(r *machine.Registers) uint32 {
+		return uint32((int64(operand(r, l.ra))<<32 + sign*signed(r[l.rn])*signed(r[l.rm]) + rounding) >> 32)
+	})
+}
+
+func signed(word uint32) int64 { return int64(int32(word)) }
+
+// dualProduct returns the sum or difference of the products of two registers' halves.
+func (l *lowering) dualProduct() func(r *machine.Registers) int64 {
+	crossed, subtract := int(bit(strings.HasSuffix(l.Name, "x"))), l.Name[3] == 's'
+	halves := lanes{16, true}
+	return func(r *machine.Registers) int64 {
+		bottom := halves.get(r[l.rn], 0) * halves.get(r[l.rm], crossed)
+		top := halves.get(r[l.rn], 1) * halves.get(r[l.rm], 1-crossed)
+		if subtract {
+			return bottom - top
+		}
+		return bottom + top
+	}
+}
+
+func (l *lowering) multiplyDual() {
+	product := l.dualProduct()
+	l.compute(func(r *machine.Registers) uint32 {
+		sum := product(r) + signed(operand(r, l.ra))
+		saturateSettingQ(r, sum, 32, true)
+		return uint32(sum)
+	})
+}
+
+func (l *lowering) multiplyDualLong() {
+	product, pair := l.dualProduct(), machine.SetOf(l.rt, l.rt2)
+	l.out.Compute(machine.SetOf(l.rn, l.rm)|pair, pair, func(m *machine.Machine) error {
+		sum := uint64(m.R[l.rt2])<<32 + uint64(m.R[l.rt]) + uint64(product(m.Registers()))
+		m.R[l.rt], m.R[l.rt2] = uint32(sum), uint32(sum>>32)
+		return nil
+	})
+}

@@ -1,0 +1,145 @@
+package arm
+
+import (
+	"math/bits"
+	"strings"
+
+	"asmbook/machine"
+)
+
+var (
+	parallelPrefixes   = []string{"s", "q", "sh", "u", "uq", "uh"}
+	parallelOperations = []string{"add16", "asx", "sax", "sub16", "add8", "sub8"}
+)
+
+func packedBehaviours() map[string]behaviour {
+	all := map[string]behaviour{"sel": (*lowering).sel}
+	share(all, "ssat usat ssat16 usat16", (*lowering).saturate)
+	share(all, "qadd qsub qdadd qdsub", (*lowering).saturatingSum)
+	share(all, "usad8 usada8", (*lowering).sumOfDifferences)
+	share(all, "sxtb16 uxtb16 sxtab16 uxtab16", (*lowering).extendTwo)
+	for _, prefix := range parallelPrefixes {
+		for _, operation := range parallelOperations {
+			all[prefix+operation] = parallel(prefix, operation)
+		}
+	}
+	return all
+}
+
+// lanes is a way to see a word as several small numbers.
+type lanes struct {
+	width  int
+	signed bool
+}
+
+func (v lanes) get(word uint32, i int) int64 {
+	top := word << (32 - v.width*(i+1))
+	if v.signed {
+		return int64(int32(top) >> (32 - v.width))
+	}
+	return int64(top >> (32 - v.width))
+}
+
+// build makes a word from the low bits of each lane's number.
+func (v lanes) build(lane func(i int) int64) (word uint32) {
+	for i := range 32 / v.width {
+		word |= uint32(lane(i)) & (1<<v.width - 1) << (i * v.width)
+	}
+	return word
+}
+
+func saturate(n int64, width int, signed bool) int64 {
+	if signed {
+		return min(max(n, -1<<(width-1)), 1<<(width-1)-1)
+	}
+	return min(max(n, 0), 1<<width-1)
+}
+
+func saturateSettingQ(r *machine.Registers, n int64, width int, signed bool) int64 {
+	result := saturate(n, width, signed)
+	r[status] |= bit(result != n) << saturatedBit
+	return result
+}
+
+func (l *lowering) saturate() {
+	v := lanes{32 >> bit(strings.HasSuffix(l.Name, "16")), true}
+	l.compute(func(r *machine.Registers) uint32 {
+		word := r[l.rn] << l.amount
+		if l.shift == ASR {
+			word = uint32(int32(r[l.rn]) >> l.amount)
+		}
+		return v.build(func(i int) int64 { return saturateSettingQ(r, v.get(word, i), int(l.imm), l.Name[0] == 's') })
+	})
+}
+
+func (l *lowering) saturatingSum() {
+	doubles, subtracts := l.Name[1] == 'd', strings.HasSuffix(l.Name, "sub")
+	l.compute(func(r *machine.Registers) uint32 {
+		n := saturateSettingQ(r, signed(r[l.rn])<<bit(doubles), 32, true)
+		if subtracts {
+			n = -n
+		}
+		return uint32(saturateSettingQ(r, signed(r[l.rm])+n, 32, true))
+	})
+}
+
+func (l *lowering) sumOfDifferences() {
+	bytes := lanes{8, false}
+	l.compute(func(r *machine.Registers) uint32 {
+		sum := operand(r, l.ra)
+		for i := range 4 {
+			difference := bytes.get(r[l.rn], i) - bytes.get(r[l.rm], i)
+			sum += uint32(max(difference, -difference))
+		}
+		return sum
+	})
+}
+
+func (l *lowering) extendTwo() {
+	bytes, halves := lanes{8, l.Name[0] == 's'}, lanes{16, false}
+	l.compute(func(r *machine.Registers) uint32 {
+		rotated := bits.RotateLeft32(r[l.rm], -int(l.amount))
+		return halves.build(func(i int) int64 { return halves.get(operand(r, l.rn), i) + bytes.get(rotated, 2*i) })
+	})
+}
+
+func (l *lowering) sel() {
+	l.compute(func(r *machine.Registers) uint32 {
+		mask := lanes{8, false}.build(func(i int) int64 { return -int64(r[status] >> (greaterEqualBit + i) & 1) })
+		return r[l.rn]&mask | r[l.rm]&^mask
+	})
+}
+
+// parallel adds or subtracts each lane. The prefix says whether results
+// saturate (q), are halved (h), or wrap round and set GE (A4.4.7).
+func parallel(prefix, operation string) behaviour {
+	v := lanes{16 >> bit(strings.HasSuffix(operation, "8")), prefix[0] != 'u'}
+	crossed := int(bit(operation[2] == 'x'))
+	subtracting := map[string]int{"sub": 0b1111, "asx": 0b01, "sax": 0b10}[operation[:3]]
+	return func(l *lowering) {
+		l.compute(func(r *machine.Registers) uint32 {
+			return v.build(func(i int) int64 {
+				subtracts, m := subtracting>>i&1 != 0, v.get(r[l.rm], i^crossed)
+				if subtracts {
+					m = -m
+				}
+				return v.finish(r, prefix, i, v.get(r[l.rn], i)+m, subtracts)
+			})
+		})
+	}
+}
+
+func (v lanes) finish(r *machine.Registers, prefix string, i int, n int64, subtracted bool) int64 {
+	switch prefix[len(prefix)-1] {
+	case 'q':
+		return saturate(n, v.width, v.signed)
+	case 'h':
+		return n >> 1
+	}
+	flags := uint32(1<<(v.width/8)-1) << (greaterEqualBit + i*v.width/8)
+	r[status] &^= flags
+	if n >= int64(bit(!v.signed && !subtracted))<<v.width {
+		r[status] |= flags
+	}
+	return n
+}
