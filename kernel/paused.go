@@ -16,9 +16,6 @@ const (
 	maxStackFrames = 200
 	// evaluateTime bounds an expression, which holds up the channel that interrupts come by.
 	evaluateTime = 2 * time.Second
-	// JupyterLab forgets that it is stopped when the reply to "continue" arrives.
-	// The next "stopped" takes another socket, and must not overtake that reply.
-	replyLead = 30 * time.Millisecond
 )
 
 // A pausedRun waits in debugger.wait until it is given a motion.
@@ -41,7 +38,6 @@ func (d *debugger) wait(ctx context.Context, pause workspace.Pause) workspace.Mo
 	d.mu.Unlock()
 	select {
 	case <-run.resume:
-		time.Sleep(replyLead)
 	case <-ctx.Done():
 	}
 	d.mu.Lock()

@@ -34,6 +34,7 @@ type Cell struct {
 	Metadata Object
 	Count    int // 0 if it has not run
 	Outputs  []Output
+	fresh    bool // the outputs were made here, not read from a file
 	other    Object
 }
 

@@ -49,7 +49,7 @@ func (c *Cell) Execute(ctx context.Context, w *workspace.Workspace, request work
 	request.Console.Output = io.MultiWriter(&printed, orDiscard(request.Console.Output))
 	shown, failed := kernel.Execute(ctx, w, request)
 	c.Clear()
-	c.Count = request.Count
+	c.Count, c.fresh = request.Count, true
 	if printed.Len() > 0 {
 		c.Outputs = append(c.Outputs, newOutput("stream", wire.Stream{Name: "stdout", Text: printed.String()}))
 	}

@@ -1,0 +1,67 @@
+//go:build unix
+
+package endtoend
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"asmbook/internal/testtool"
+)
+
+// BenchmarkKernels compares the time from launch to the first reply, and the
+// processor time and memory that a thousand small cells take. Each cell changes
+// one value and shows it.
+func BenchmarkKernels(b *testing.B) {
+	python := testtool.Python(b, "ipykernel", "xpython_launcher")
+	for _, k := range []struct {
+		name, cell string
+		argv       []string
+	}{
+		{"asmbook", "MOVW R0, #%d", []string{program, "kernel"}},
+		{"ipykernel", "x = %d\nx", []string{python, "-m", "ipykernel_launcher", "-f"}},
+		{"xeus-python", "x = %d\nx", []string{python, "-m", "xpython_launcher", "-f"}},
+	} {
+		b.Run(k.name, func(b *testing.B) {
+			b.Setenv("HOME", b.TempDir())
+			const cells = 1000
+			var starting, working time.Duration
+			var memory float64
+			for b.Loop() {
+				start := time.Now()
+				idle := launch(b, k.argv...)
+				starting += time.Since(start)
+				busy := launch(b, k.argv...)
+				for i := range cells {
+					busy.execute(fmt.Sprintf(k.cell, i))
+				}
+				memory += busy.resident()
+				working += busy.processorTime() - idle.processorTime()
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(starting.Seconds()*1000/float64(b.N), "ms/start")
+			b.ReportMetric(working.Seconds()*1000/float64(b.N*cells), "cpu-ms/cell")
+			b.ReportMetric(memory/float64(b.N), "MiB")
+		})
+	}
+}
+
+// processorTime ends the process, and returns all the time it used.
+func (p process) processorTime() time.Duration {
+	p.kill()
+	return p.ProcessState.UserTime() + p.ProcessState.SystemTime()
+}
+
+// BenchmarkInterrupt times an interrupt, up to the idle status after the cell's reply.
+func BenchmarkInterrupt(b *testing.B) {
+	p := launch(b, program, "kernel")
+	for b.Loop() {
+		b.StopTimer()
+		request := p.send(spin)
+		time.Sleep(200 * time.Millisecond)
+		b.StartTimer()
+		p.Control.Call("interrupt_request", nil)
+		p.finish(request, "interrupted")
+	}
+}

@@ -1,0 +1,130 @@
+//go:build unix
+
+package endtoend
+
+import (
+	"context"
+	"crypto/rand"
+	"flag"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"asmbook/internal/testtool"
+)
+
+var screenshots = flag.String("screenshots", "", "a folder for pictures of each step in the browser")
+
+// A browser is Chromium, at the JupyterLab that asmbook lab started.
+type browser struct {
+	t              *testing.T
+	ctx            context.Context
+	address, token string
+}
+
+func (u user) openLab(t *testing.T) browser {
+	testtool.Program(t, "jupyter-lab")
+	chromium := testtool.Program(t, "chromium", "chromium-browser", "google-chrome")
+	b := browser{t: t, token: rand.Text()}
+	b.address = u.serveLab(b.token)
+
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium), chromedp.WindowSize(1300, 900),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	ctx, closeBrowser := chromedp.NewExecAllocator(context.Background(), options...)
+	t.Cleanup(closeBrowser)
+	b.ctx, _ = chromedp.NewContext(ctx)
+	check(t, chromedp.Do(b.ctx))
+	return b
+}
+
+// serveLab returns the server's address once it listens.
+func (u user) serveLab(token string) string {
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	check(u.t, err)
+	check(u.t, free.Close())
+	lab := u.command(program, "lab", ".", "--no-browser", "--port="+strconv.Itoa(free.Addr().(*net.TCPAddr).Port), "--port-retries=0",
+		"--LabApp.expose_app_in_browser=True", "--LabApp.news_url=", "--LabApp.extension_manager=readonly",
+		"--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate", "--log-level=ERROR")
+	lab.Env, lab.Stderr = append(lab.Env, "JUPYTER_TOKEN="+token), u.t.Output()
+	check(u.t, lab.Start())
+	u.t.Cleanup(func() {
+		check(u.t, lab.Process.Signal(syscall.SIGTERM))
+		check(u.t, lab.Wait())
+	})
+	for start := time.Now(); time.Since(start) < 2*time.Minute; time.Sleep(100 * time.Millisecond) {
+		if conn, err := net.Dial("tcp", free.Addr().String()); err == nil {
+			check(u.t, conn.Close())
+			return "http://" + free.Addr().String()
+		}
+	}
+	u.t.Fatal("JupyterLab did not start")
+	return ""
+}
+
+func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, 2*time.Minute)
+	defer cancel()
+	check(b.t, chromedp.Do(ctx, steps...))
+}
+
+func (b browser) visit(path string) { b.do(chromedp.Navigate(b.address + path + "?token=" + b.token)) }
+
+// await evaluates JavaScript until it is true.
+func (b browser) await(format string, args ...any) {
+	b.t.Helper()
+	script := fmt.Sprintf(format, args...)
+	for start := time.Now(); time.Since(start) < time.Minute; time.Sleep(100 * time.Millisecond) {
+		if done, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("!!("+script+")")); done {
+			return
+		}
+	}
+	b.picture("failure")
+	b.t.Fatalf("this never became true: %s", script)
+}
+
+// find is JavaScript for the first element that matches and holds the text.
+func find(selector, text string) string {
+	return fmt.Sprintf("[...document.querySelectorAll(%q)].find(e => e.textContent.includes(%q))", selector, text)
+}
+
+func (b browser) see(selector, text string) {
+	b.t.Helper()
+	b.await("%s", find(selector, text))
+}
+
+// click clicks on the middle of the element that the JavaScript gives.
+func (b browser) click(element string) {
+	b.t.Helper()
+	b.await("%s.getBoundingClientRect().width > 0", element)
+	at, err := chromedp.Run(b.ctx, chromedp.Evaluate[[]float64](
+		"(e => { e.scrollIntoView({block: 'nearest'}); const r = e.getBoundingClientRect(); return [r.x + r.width/2, r.y + r.height/2] })("+element+")"))
+	check(b.t, err)
+	b.do(chromedp.MouseClickXY(at[0], at[1]))
+}
+
+func (b browser) press(keys string, options ...chromedp.KeyOption) {
+	b.do(chromedp.KeyEvent(keys, options...))
+}
+
+// command runs one of JupyterLab's commands, as its menus do.
+func (b browser) command(name, arguments string) {
+	b.t.Helper()
+	b.await("jupyterapp.commands.isEnabled(%[1]q) && jupyterapp.commands.execute(%[1]q, %s)", name, arguments)
+}
+
+func (b browser) picture(name string) {
+	if *screenshots != "" {
+		time.Sleep(time.Second) // for animations
+		data, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+		check(b.t, err)
+		check(b.t, os.WriteFile(filepath.Join(*screenshots, name+".png"), data, 0o666))
+	}
+}

@@ -1,0 +1,142 @@
+//go:build unix
+
+package endtoend
+
+import (
+	"io"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"asmbook/kernel/wire"
+	"asmbook/kernel/wire/wiretest"
+)
+
+type object = map[string]any
+
+const (
+	// spin runs for many seconds, and never repeats a state.
+	spin = "spin: ADDS R6, R6, #1\nADC R7, R7, #0\nB spin"
+
+	factorial = `factorial:
+    PUSH  {R4, LR}
+    MOVS  R4, R0
+    MOV   R0, #1
+    BEQ   done
+    SUB   R0, R4, #1
+    BL    factorial
+    MUL   R0, R4, R0
+done:
+    POP   {R4, PC}`
+)
+
+// A process is a kernel, with a client connected to it.
+type process struct {
+	*exec.Cmd
+	*wiretest.Client
+	t testing.TB
+}
+
+// launch adds a connection file to the command, and returns once the kernel has answered.
+func launch(t testing.TB, argv ...string) process {
+	connection := wiretest.IPC(t)
+	command := exec.Command(argv[0], append(argv[1:], wiretest.File(t, connection))...)
+	check(t, command.Start())
+	p := process{Cmd: command, t: t}
+	t.Cleanup(p.kill)
+	p.Client = wiretest.Connect(t, connection, "test")
+	p.Shell.Call("kernel_info_request", nil)
+	return p
+}
+
+func (p process) kill() {
+	_ = p.Process.Kill() // it may have ended
+	_ = p.Wait()
+}
+
+func (p process) send(code string) string {
+	return p.Shell.Send("execute_request", object{"code": code, "silent": false, "store_history": true,
+		"user_expressions": object{}, "allow_stdin": false, "stop_on_error": false})
+}
+
+// finish waits for a cell, and checks the name of its error.
+func (p process) finish(request, want string) {
+	p.t.Helper()
+	reply := p.Shell.Receive()
+	if got := wiretest.Content[wire.Error](p.t, reply).Name; got != want {
+		p.t.Fatalf("the reply is %s, want the error %q", reply.Content, want)
+	}
+	p.Published(request)
+}
+
+func (p process) execute(code string) { p.finish(p.send(code), "") }
+
+// resident returns the memory in use, in MiB.
+func (p process) resident() float64 {
+	size, err := strconv.Atoi(strings.TrimSpace(output(p.t, exec.Command("ps", "-o", "rss=", "-p", strconv.Itoa(p.Process.Pid)))))
+	check(p.t, err)
+	return float64(size) / 1024
+}
+
+func TestSIGINTStopsOnlyTheCell(t *testing.T) {
+	p := launch(t, program, "kernel")
+	for range 3 {
+		request := p.send(spin)
+		p.Await("execute_input")
+		check(t, p.Process.Signal(os.Interrupt))
+		p.finish(request, "interrupted")
+	}
+	check(t, p.Process.Signal(os.Interrupt))
+	p.Published(p.Control.Call("shutdown_request", nil).Parent.ID)
+	check(t, p.Wait())
+}
+
+func TestTheKernelEndsWithItsParent(t *testing.T) {
+	connection := wiretest.IPC(t)
+	parent := exec.Command("sh", "-c", `"$0" kernel "$1" & wait`, program, wiretest.File(t, connection))
+	check(t, parent.Start())
+	wiretest.Connect(t, connection, "test").Shell.Call("kernel_info_request", nil)
+	heart := wiretest.Dial(t, connection, connection.HeartbeatPort)
+	check(t, parent.Process.Kill())
+	_ = parent.Wait() // it reports the kill
+	// The deadline is shorter than the kernel's for a handshake, which would also hang up.
+	check(t, heart.SetDeadline(time.Now().Add(8*time.Second)))
+	if _, err := io.ReadAll(heart); os.IsTimeout(err) {
+		t.Error("the kernel still runs")
+	}
+}
+
+func TestAClassOfSixtyFitsInAGibibyte(t *testing.T) {
+	var class []process
+	for range 60 {
+		p := launch(t, program, "kernel")
+		p.execute(factorial)
+		for n := range 12 {
+			p.execute("MOV R0, #" + strconv.Itoa(n) + "\nBL factorial")
+		}
+		class = append(class, p)
+	}
+	// Resident sizes would count the program's shared pages sixty times.
+	total := 0.0
+	for _, p := range class {
+		total += p.proportional()
+	}
+	if t.Logf("sixty kernels use %.0f MiB", total); total > 1024 {
+		t.Fail()
+	}
+}
+
+// proportional returns the process's share of memory, in MiB.
+func (p process) proportional() float64 {
+	summary, err := os.ReadFile("/proc/" + strconv.Itoa(p.Process.Pid) + "/smaps_rollup")
+	if err != nil {
+		p.t.Skip("this test needs Linux")
+	}
+	_, rest, _ := strings.Cut(string(summary), "\nPss:")
+	size, err := strconv.Atoi(strings.Fields(rest)[0])
+	check(p.t, err)
+	return float64(size) / 1024
+}

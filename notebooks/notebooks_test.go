@@ -1,0 +1,73 @@
+package notebooks_test
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"asmbook/kernel/ipynb"
+	"asmbook/kernel/workspace"
+	"asmbook/notebooks"
+)
+
+var update = flag.Bool("update", false, "save the lectures with their present outputs")
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestLecturesAreSavedWithTheirPresentOutputs(t *testing.T) {
+	paths, err := filepath.Glob("lectures/*.ipynb")
+	check(t, err)
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			lecture := rerun(t, path)
+			if *update {
+				check(t, lecture.WriteFile(path))
+			}
+			saved, err := os.ReadFile(path)
+			check(t, err)
+			present, err := lecture.Bytes()
+			check(t, err)
+			if diff := cmp.Diff(string(saved), string(present)); diff != "" {
+				t.Errorf("the saved outputs are stale; run go test ./notebooks -update\n%.3000s", diff)
+			}
+		})
+	}
+}
+
+// rerun works in a copy of the course, since a lecture may write files.
+func rerun(t *testing.T, path string) *ipynb.Notebook {
+	lecture, err := ipynb.ReadFile(path)
+	check(t, err)
+	machine, named := lecture.Target()
+	if !named {
+		t.Fatal("the notebook names no asmbook kernel")
+	}
+	dir := t.TempDir()
+	_, _, err = notebooks.Copy(dir)
+	check(t, err)
+	w, err := workspace.New(workspace.Options{Machine: machine.Name, Folder: filepath.Join(dir, filepath.Dir(path))})
+	check(t, err)
+	check(t, lecture.Run(t.Context(), w, ipynb.RunOptions{}))
+	return lecture
+}
+
+func TestCopyKeepsAStudentsWork(t *testing.T) {
+	dir := t.TempDir()
+	all, _, err := notebooks.Copy(dir)
+	check(t, err)
+	path := filepath.Join(dir, notebooks.FirstLecture())
+	check(t, os.WriteFile(path, []byte("my notes"), 0o666))
+	written, kept, err := notebooks.Copy(dir)
+	check(t, err)
+	if notes, _ := os.ReadFile(path); string(notes) != "my notes" || written != 0 || kept != all {
+		t.Errorf("wrote %d and kept %d of %d, leaving %.20q", written, kept, all, notes)
+	}
+}
