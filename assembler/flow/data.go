@@ -1,0 +1,157 @@
+package flow
+
+import "asmbook/assembler"
+
+// sortLabels tells labels of code from labels of data.
+func (g *graph) sortLabels() {
+	for position := 0; position < len(g.Order); position++ {
+		first := g.Order[position]
+		if !g.is(first, assembler.LabelItem) || g.apart(first) {
+			continue
+		}
+		end := first
+		for end != None && !g.isData(end) && !g.is(end, assembler.InstructionItem) {
+			position = int(g.rank[end])
+			end = g.beside(end, 1)
+		}
+		g.sortRun(g.Order[g.rank[first]:position+1], end)
+	}
+}
+
+// sortRun sorts the labels that stand together before an item, or before the
+// end of a section.
+func (g *graph) sortRun(run []int32, end int32) {
+	afterData := g.followsData(run[0])
+	for n, i := range run {
+		if !g.is(i, assembler.LabelItem) {
+			continue
+		}
+		last := n == len(run)-1
+		var isCode bool
+		switch {
+		case g.isData(end):
+			isCode = !last && g.endsCode(i) && g.is(run[len(run)-1], assembler.LabelItem)
+		case afterData && g.marksEnd(i, last, end):
+		default:
+			afterData = false
+			isCode = end != None || g.items[i].Section.Kind == assembler.CodeSection || g.steps[i].has(branchedTo)
+		}
+		if isCode {
+			g.steps[i].facts |= code | falls
+		}
+	}
+}
+
+// followsData reports whether the last thing before item i is data, other than
+// a word that belongs to an instruction.
+func (g *graph) followsData(i int32) bool {
+	before := g.beside(i, -1)
+	for g.is(before, assembler.AlignItem) {
+		before = g.beside(before, -1)
+	}
+	if !g.isData(before) {
+		return false
+	}
+	owner := g.beside(before, -1)
+	return !g.is(owner, assembler.InstructionItem) || g.items[owner].Flow.Kind != assembler.LoadNextWord
+}
+
+// endsCode reports whether a label that stands before data is the end of the
+// code before it.
+func (g *graph) endsCode(label int32) bool {
+	return g.steps[label].has(branchedTo|called) || g.items[label].Label.Name == stopName
+}
+
+// marksEnd reports whether a label that follows data is there to mark the data's end.
+func (g *graph) marksEnd(i int32, last bool, end int32) bool {
+	s, label := &g.steps[i], g.items[i].Label
+	switch {
+	case g.endsCode(i) || label.Function || EntryRank(label.Name) > 0:
+		return false
+	case end == None:
+		return true
+	}
+	return s.has(mentioned) && !last && len(label.Header) == 0
+}
+
+// placeData finds the data, padding and pools that must stay with the code
+// around them. All other data remains Data.
+func (g *graph) placeData() {
+	for position := 0; position < len(g.Order); {
+		first := g.Order[position]
+		end := position
+		for end < len(g.Order) && !g.isCode(g.Order[end]) && g.items[g.Order[end]].Section == g.items[first].Section {
+			end++
+		}
+		if end > position && !g.apart(first) {
+			g.placeRun(g.Order[position:end])
+		}
+		position = max(end, position+1)
+	}
+}
+
+// placeRun places all that lies between two pieces of code.
+func (g *graph) placeRun(run []int32) {
+	before, after := g.beside(run[0], -1), g.beside(run[len(run)-1], 1)
+	kept := g.keptAfter(before, run)
+	for _, i := range run[:kept] {
+		g.Owners[i] = g.Owners[before]
+	}
+	run = run[kept:]
+	moved := len(run)
+	for moved > 0 && !g.isData(run[moved-1]) && !g.is(run[moved-1], assembler.LabelItem) {
+		moved--
+	}
+	for n, i := range run {
+		switch kind := g.items[i].Kind; {
+		case kind == assembler.AlignItem && moved == 0 && after != None:
+			g.Owners[i] = g.Owners[after]
+		case n >= moved, kind == assembler.PoolItem:
+			g.Owners[i] = Filler
+		case kind == assembler.OriginItem && g.items[i].Section.Kind == assembler.CodeSection:
+			g.Owners[i] = Filler
+		}
+	}
+}
+
+// keptAfter returns how many items of a run stay with the code before it.
+func (g *graph) keptAfter(before int32, run []int32) int {
+	if !g.is(before, assembler.InstructionItem) {
+		return 0
+	}
+	switch g.items[before].Flow.Kind {
+	case assembler.LoadNextWord:
+		return g.throughFirstData(run)
+	case assembler.TableBranch:
+		n := g.throughFirstData(run)
+		return n + g.unnamed(run[n:])
+	}
+	if g.steps[before].has(falls) {
+		return 0
+	}
+	return g.unnamed(run)
+}
+
+func (g *graph) throughFirstData(run []int32) int {
+	for n, i := range run {
+		if g.isData(i) {
+			return n + 1
+		}
+	}
+	return 0
+}
+
+// unnamed returns the length of the literals that lead a run: the pools, and
+// the data that no later cell could name. Their users reach only so far.
+func (g *graph) unnamed(run []int32) (length int) {
+	for n, i := range run {
+		item := &g.items[i]
+		if item.Kind == assembler.OriginItem || item.Kind == assembler.LabelItem && !item.Label.Internal {
+			break
+		}
+		if item.Kind == assembler.PoolItem || g.isData(i) || item.Kind == assembler.LabelItem && n == length && n > 0 && n == len(run)-1 {
+			length = n + 1
+		}
+	}
+	return length
+}

@@ -1,0 +1,365 @@
+package flow
+
+import (
+	"cmp"
+	"slices"
+
+	"asmbook/assembler"
+)
+
+// A step is an item's node in the control-flow graph. Labels are nodes too, so
+// that two labels of one instruction can belong to different owners.
+type step struct {
+	next, previous int32 // the neighbouring code in its section
+	target         int32 // the item that it branches to or calls
+	facts          fact
+}
+
+type fact uint32
+
+const (
+	code     fact = 1 << iota // an instruction, or a label of code
+	falls                     // control may pass to next
+	branches                  // control may pass to target, if it is in this unit
+	calls
+	leaves   // it returns, or jumps to another unit's subroutine
+	computed // it jumps to an address that is known only when it runs
+	quits    // it calls a library routine that ends the program
+	spins    // it branches to itself
+
+	branchedTo
+	called
+	mentioned // its address is used by something that is no branch or call
+
+	returns      // some path from it reaches a return
+	returnsAlone // and does so without running into the subroutines that it calls
+	runsOff      // some path from it passes the end of its section
+	barrier      // top-level code that falls this far steps over what follows
+
+	starts // a subroutine starts here, however it is reached
+	root   // top-level code starts here, however it is reached
+	reached
+	fromTop
+	expanded // the jump table at this label has been followed
+)
+
+func (s *step) has(f fact) bool { return s.facts&f != 0 }
+
+// lookBack is how many instructions may lie between the loading of a register
+// and the call, jump or system call that uses it. CS241 code pushes $31 in between.
+const lookBack = 12
+
+type graph struct {
+	*Outline
+	unit    *assembler.Unit
+	items   []assembler.Item
+	options Options
+	code    []int32 // the code items, in Order
+	rank    []int32 // each item's position in Order
+	offsets []int32 // by position in Order, for branches written as distances
+}
+
+func newGraph(unit *assembler.Unit, options Options) *graph {
+	n := len(unit.Items)
+	g := &graph{unit: unit, items: unit.Items, options: options, rank: make([]int32, n), code: make([]int32, 0, n)}
+	g.Outline = &Outline{
+		Labels: newLabels(unit.Items), Owners: make([]Owner, n), steps: make([]step, n),
+		Top: None, Entry: None, Start: None, Stop: None,
+	}
+	g.sortBySection()
+	g.describeInstructions()
+	g.sortLabels()
+	g.chain()
+	return g
+}
+
+func (g *graph) sortBySection() {
+	members := map[*assembler.Section][]int32{}
+	for i := 0; i < len(g.items); {
+		section := g.items[i].Section
+		list := members[section]
+		for ; i < len(g.items) && g.items[i].Section == section; i++ {
+			list = append(list, int32(i))
+		}
+		members[section] = list
+	}
+	g.Order = make([]int32, 0, len(g.items))
+	for _, section := range g.unit.Sections {
+		g.Order = append(g.Order, members[section]...)
+	}
+	for position, i := range g.Order {
+		g.rank[i] = int32(position)
+		g.steps[i] = step{next: None, previous: None, target: None}
+		g.Owners[i] = Data
+	}
+}
+
+// beside returns the item that lies some way after (or before) item i in its
+// section, or None.
+func (g *graph) beside(i int32, distance int) int32 {
+	position := int(g.rank[i]) + distance
+	if position < 0 || position >= len(g.Order) || g.items[g.Order[position]].Section != g.items[i].Section {
+		return None
+	}
+	return g.Order[position]
+}
+
+func (g *graph) is(i int32, kind assembler.ItemKind) bool {
+	return i != None && g.items[i].Kind == kind
+}
+
+func (g *graph) isData(i int32) bool {
+	return g.is(i, assembler.DataItem) || g.is(i, assembler.SpaceItem)
+}
+
+func (g *graph) apart(i int32) bool {
+	section := g.items[i].Section
+	return section.Fixed && g.options.Apart != nil && g.options.Apart(section)
+}
+
+func (g *graph) describeInstructions() {
+	for _, i := range g.Order {
+		item := &g.items[i]
+		if item.Kind == assembler.InstructionItem && !g.apart(i) {
+			g.describe(i)
+		}
+		if !g.steps[i].has(branches | calls) {
+			g.noteMentions(item)
+		}
+	}
+}
+
+func (g *graph) noteMentions(item *assembler.Item) {
+	for _, reference := range item.References {
+		if label := g.find(reference.Name); label != None {
+			g.steps[label].facts |= mentioned
+		}
+	}
+}
+
+// describe records where control goes after an instruction.
+func (g *graph) describe(i int32) {
+	s, flow := &g.steps[i], &g.items[i].Flow
+	s.facts |= code
+	if flow.Conditional {
+		s.facts |= falls
+	}
+	switch flow.Kind {
+	case assembler.Branch, assembler.IndirectJump:
+		g.describeJump(i)
+	case assembler.Call, assembler.IndirectCall:
+		g.describeCall(i)
+	case assembler.Return:
+		g.describeReturn(i)
+	case assembler.TableBranch:
+		s.facts |= computed
+	case assembler.Exit:
+	case assembler.MayExit:
+		if !g.exits(i) {
+			s.facts |= falls
+		}
+	default:
+		s.facts |= falls
+	}
+}
+
+func (g *graph) describeReturn(i int32) {
+	if g.is(g.beside(i, -1), assembler.InstructionItem) && g.items[g.beside(i, -1)].Flow.Kind == assembler.SetLink {
+		g.steps[i].facts |= falls
+		return
+	}
+	g.steps[i].facts |= leaves
+}
+
+func (g *graph) describeCall(i int32) {
+	s := &g.steps[i]
+	name, target := g.destination(i)
+	s.facts |= calls | falls
+	s.target = target
+	switch {
+	case target != None:
+		g.steps[target].facts |= called
+	case endsProgram(name):
+		s.facts |= quits
+	}
+}
+
+func (g *graph) describeJump(i int32) {
+	if g.linkedBefore(i) {
+		g.describeCall(i)
+		return
+	}
+	s, flow := &g.steps[i], &g.items[i].Flow
+	name, target := g.destination(i)
+	switch {
+	case flow.Kind == assembler.IndirectJump && (target == None || g.isData(g.content(target))):
+		s.facts |= computed
+	case target != None:
+		s.facts |= branches
+		s.target = target
+		g.steps[target].facts |= branchedTo
+		g.refineBranch(i)
+	case endsProgram(name):
+		s.facts |= branches
+	case !flow.Relative:
+		s.facts |= branches | leaves
+	}
+}
+
+func (g *graph) refineBranch(i int32) {
+	s, flow := &g.steps[i], &g.items[i].Flow
+	switch {
+	case flow.Kind != assembler.Branch:
+	case flow.Target == "" && !flow.Relative:
+		s.facts |= falls // "label+8" could be anywhere nearby, so nothing after it is taken for dead
+	case !flow.Conditional && g.rank[s.target] <= g.rank[i] && g.rank[i]-g.rank[s.target] < lookBack:
+		if g.content(s.target) == i {
+			s.facts |= spins
+		}
+	}
+}
+
+func endsProgram(name string) bool { return name == "exit" || name == "_exit" || name == "abort" }
+
+// content returns the instruction or data at or shortly after item i, or None.
+func (g *graph) content(i int32) int32 {
+	for range lookBack {
+		if i == None || g.isData(i) || g.is(i, assembler.InstructionItem) {
+			return i
+		}
+		i = g.beside(i, 1)
+	}
+	return None
+}
+
+// destination returns the name and the item that a jump or call goes to, as far
+// as they are known.
+func (g *graph) destination(i int32) (name string, target int32) {
+	item := &g.items[i]
+	switch flow := &item.Flow; {
+	case flow.Kind == assembler.IndirectJump || flow.Kind == assembler.IndirectCall:
+		name = g.addressLoaded(g.lastLoad(i))
+	case flow.Relative:
+		return "", g.atDistance(i, flow.Offset)
+	case flow.Target != "":
+		name = flow.Target
+	case len(item.References) > 0:
+		name = item.References[0].Name
+	}
+	return name, g.find(name)
+}
+
+// lastLoad returns the instruction that has just loaded the register which
+// instruction i uses, or None.
+func (g *graph) lastLoad(i int32) int32 {
+	register := g.items[i].Flow.Register
+	for back := 1; back <= lookBack && register != assembler.NoRegister; back++ {
+		j := g.beside(i, -back)
+		if j == None {
+			break
+		}
+		if g.items[j].Kind != assembler.InstructionItem {
+			continue
+		}
+		switch flow := &g.items[j].Flow; flow.Kind {
+		case assembler.LoadAddress, assembler.LoadNumber, assembler.LoadNextWord:
+			if flow.Register == register {
+				return j
+			}
+		case assembler.Branch, assembler.Return, assembler.IndirectJump, assembler.MayExit:
+			if !flow.Conditional {
+				return None
+			}
+		}
+	}
+	return None
+}
+
+// addressLoaded returns the label whose address an instruction loads, or "".
+func (g *graph) addressLoaded(i int32) string {
+	if !g.is(i, assembler.InstructionItem) {
+		return ""
+	}
+	switch flow := &g.items[i].Flow; flow.Kind {
+	case assembler.LoadAddress:
+		return flow.Target
+	case assembler.LoadNextWord:
+		if word := g.content(g.beside(i, 1)); g.isData(word) && len(g.items[word].References) == 1 {
+			return g.items[word].References[0].Name
+		}
+	}
+	return ""
+}
+
+// linkedBefore reports whether the instruction before a jump made the jump's
+// successor the return address.
+func (g *graph) linkedBefore(jump int32) bool {
+	before, after := g.beside(jump, -1), g.beside(jump, 1)
+	if !g.is(before, assembler.InstructionItem) {
+		return false
+	}
+	if g.items[before].Flow.Kind == assembler.SetLink {
+		return true
+	}
+	return g.is(after, assembler.LabelItem) && g.addressLoaded(before) == g.items[after].Label.Name &&
+		g.items[before].Flow.Register != g.items[jump].Flow.Register
+}
+
+func (g *graph) exits(i int32) bool {
+	load := g.lastLoad(i)
+	if load == None || g.unit.Language.Exits == nil {
+		return false
+	}
+	flow := &g.items[load].Flow
+	return flow.Kind == assembler.LoadNumber && !flow.Conditional && g.unit.Language.Exits(flow.Number)
+}
+
+// atDistance returns the instruction that lies a number of bytes from item i, or None.
+func (g *graph) atDistance(i, distance int32) int32 {
+	if g.offsets == nil {
+		g.estimateOffsets()
+	}
+	position, _ := slices.BinarySearchFunc(g.offsets, g.offsets[g.rank[i]]+distance, cmp.Compare)
+	if position == len(g.Order) {
+		return None
+	}
+	if target := g.content(g.Order[position]); g.is(target, assembler.InstructionItem) {
+		return target
+	}
+	return None
+}
+
+// estimateOffsets takes an instruction that is not yet encoded for one word.
+func (g *graph) estimateOffsets() {
+	g.offsets = make([]int32, len(g.Order))
+	offset := int32(0)
+	for position, i := range g.Order {
+		g.offsets[position] = offset
+		switch item := &g.items[i]; {
+		case item.Encoder == nil:
+			offset += int32(len(item.Bytes))
+		case item.Kind == assembler.DataItem:
+			offset += int32(item.Size)
+		default:
+			offset += 4
+		}
+	}
+}
+
+// chain joins each section's code, passing over its data.
+func (g *graph) chain() {
+	previous := int32(None)
+	for _, i := range g.Order {
+		if !g.steps[i].has(code) {
+			continue
+		}
+		if previous != None && g.items[previous].Section == g.items[i].Section {
+			g.steps[previous].next, g.steps[i].previous = i, previous
+		}
+		if g.Top == None && g.is(i, assembler.InstructionItem) {
+			g.Top = int(i)
+		}
+		g.code = append(g.code, i)
+		previous = i
+	}
+}

@@ -1,0 +1,382 @@
+package flow
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+
+	"asmbook/machine"
+	"asmbook/machine/linkage"
+)
+
+// A Register is what a word of a header may stand for.
+type Register struct {
+	Slot machine.Reg
+	// Doubtful marks a word that may well be a variable's name or plain
+	// English: an alias, "ip" or "s1". It counts only where a register is due.
+	Doubtful bool
+}
+
+// Registers looks a word up.
+type Registers func(word string) (Register, bool)
+
+type heading uint8
+
+const (
+	noHeading heading = iota
+	argumentsHeading
+	resultsHeading
+	destroysHeading
+	stackHeading
+)
+
+func headingOf(word string) heading {
+	switch strings.TrimSuffix(strings.ToLower(word), "s") {
+	case "parameter", "param", "argument", "arg", "input":
+		return argumentsHeading
+	case "return", "result", "output":
+		return resultsHeading
+	case "destroy", "destroyed", "clobber", "clobbered":
+		return destroysHeading
+	case "stack":
+		return stackHeading
+	}
+	return noHeading
+}
+
+// isFiller reports whether a word may follow a heading without making it prose,
+// as in "Return value:" and "Input registers".
+func isFiller(word string) bool {
+	switch strings.TrimSuffix(strings.ToLower(word), "s") {
+	case "value", "val", "register", "reg", "used", "list":
+		return true
+	}
+	return headingOf(word) != noHeading && headingOf(word) != stackHeading
+}
+
+// ReadHeader returns what a header comment declares.
+func ReadHeader(lines []string, registers Registers) linkage.Header {
+	r := headerReader{registers: registers}
+	if !slices.ContainsFunc(lines, mayHoldHeading) {
+		return r.Header
+	}
+	for _, line := range lines {
+		r.readLine(split(line))
+	}
+	r.settleResults()
+	return r.Header
+}
+
+func listsValues(lines []string, registers Registers) bool {
+	h := ReadHeader(lines, registers)
+	return h.HasArguments || h.HasResults
+}
+
+func mayHoldHeading(line string) bool {
+	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		if headingOf(word) != noHeading {
+			return true
+		}
+	}
+	return false
+}
+
+var tokenPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$?[\pL\d_]+|\.\.+|\S`) })
+
+// split returns a line's words and marks, without the box or bullet around them.
+func split(line string) []string {
+	line = strings.NewReplacer("(s)", "s", "(S)", "S", "–", "-", "—", "-").Replace(line)
+	line = strings.TrimLeftFunc(line, func(r rune) bool { return !isWordRune(r) && r != '[' })
+	line = strings.TrimRightFunc(line, func(r rune) bool { return !isWordRune(r) && r != ':' })
+	return tokenPattern().FindAllString(line, -1)
+}
+
+func isWordRune(r rune) bool { return r == '$' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func isWord(token string) bool { return strings.ContainsFunc(token, isWordRune) }
+
+type headerReader struct {
+	linkage.Header
+	registers Registers
+	under     heading
+	named     []result
+}
+
+// A result is a register named under a results heading.
+type result struct {
+	slot  machine.Reg
+	first bool // on its line
+}
+
+func (r *headerReader) register(tokens []string, i int) (Register, bool) {
+	if i < 0 || i >= len(tokens) || r.registers == nil || !isWord(tokens[i]) {
+		return Register{}, false
+	}
+	return r.registers(tokens[i])
+}
+
+// readLine reads one line, on which several headings may stand.
+func (r *headerReader) readLine(tokens []string) {
+	tokens = r.takeHeading(tokens)
+	from := 0
+	for i := 1; i+1 < len(tokens); i++ {
+		if kind := headingOf(tokens[i]); kind != noHeading && tokens[i+1] == ":" && !r.namesValue(tokens, i) {
+			r.readUnder(tokens[from:i])
+			r.enter(kind)
+			from = i + 2
+		}
+	}
+	r.readUnder(tokens[from:])
+}
+
+// namesValue reports whether a word such as "input" is the name of what a
+// register holds, as in "R0: input: the text".
+func (r *headerReader) namesValue(tokens []string, i int) bool {
+	_, afterRegister := r.register(tokens, i-2)
+	return afterRegister && (tokens[i-1] == ":" || tokens[i-1] == "-" || tokens[i-1] == "=")
+}
+
+// takeHeading returns what follows the heading, if any, that a line starts with.
+func (r *headerReader) takeHeading(tokens []string) []string {
+	if len(tokens) == 0 {
+		return nil
+	}
+	kind, rest := leadingHeading(tokens)
+	switch {
+	case kind == noHeading:
+		if r.isOtherHeading(tokens) {
+			r.under = noHeading
+		}
+		return tokens
+	case len(rest) > 0 && rest[0] == ":":
+		rest = rest[1:]
+	case !r.headsWithoutColon(kind, rest):
+		r.readProse(kind, rest)
+		return nil
+	}
+	r.enter(kind)
+	return rest
+}
+
+func leadingHeading(tokens []string) (kind heading, rest []string) {
+	if len(tokens) > 1 && isFiller(tokens[0]) && headingOf(tokens[0]) == noHeading && headingOf(tokens[1]) == destroysHeading {
+		tokens = tokens[1:] // "Registers destroyed"
+	}
+	kind, rest = headingOf(tokens[0]), tokens[1:]
+	for len(rest) > 0 && isFiller(rest[0]) {
+		rest = rest[1:]
+	}
+	return kind, rest
+}
+
+// isOtherHeading reports whether a line starts with a title, such as
+// "Comments:" or "Registers used:", that names no register.
+func (r *headerReader) isOtherHeading(tokens []string) bool {
+	const longest = 4 // words
+	for i, token := range tokens[:min(len(tokens), longest+1)] {
+		if register, ok := r.register(tokens, i); ok && (i == 0 || !register.Doubtful) {
+			return false
+		}
+		if token == ":" {
+			return i > 0 && unicode.IsLetter(rune(tokens[0][0]))
+		}
+	}
+	return isBareTitle(tokens)
+}
+
+// isBareTitle recognises the titles that courses write with no colon. The
+// registers under them are not the previous heading's.
+func isBareTitle(tokens []string) bool {
+	switch strings.TrimSuffix(strings.ToLower(tokens[0]), "s") {
+	case "use", "modifie", "change", "preserve", "save", "local", "note", "assume", "temporarie":
+		return true
+	case "register", "variable":
+		return len(tokens) < 3
+	}
+	return false
+}
+
+// headsWithoutColon tells "Returns R0" from "Returns to the caller" and
+// "Output R0 to the screen".
+func (r *headerReader) headsWithoutColon(kind heading, rest []string) bool {
+	for len(rest) > 0 && (!isWord(rest[0]) || strings.EqualFold(rest[0], "in") || strings.EqualFold(rest[0], "is") || strings.EqualFold(rest[0], "are")) {
+		rest = rest[1:]
+	}
+	switch {
+	case len(rest) == 0, kind == destroysHeading:
+		return true
+	case kind == stackHeading:
+		return stackVerb(rest[0]) != ""
+	case len(rest) == 1 && slices.Contains([]string{"none", "nothing", "void"}, strings.ToLower(rest[0])):
+		return true
+	}
+	register, ok := r.register(rest, 0)
+	if !ok || len(rest) == 1 {
+		return ok
+	}
+	return (!register.Doubtful || !isWord(rest[1])) && !slices.Contains([]string{"to", "on", "as", "from"}, strings.ToLower(rest[1]))
+}
+
+// readProse notes what a sentence such as "Returns the sum in R2" allows,
+// without holding the subroutine to it.
+func (r *headerReader) readProse(kind heading, rest []string) {
+	if r.under == kind {
+		r.readUnder(rest)
+		return
+	}
+	r.under = noHeading
+	for i := 1; i < len(rest) && kind == resultsHeading; i++ {
+		if register, ok := r.register(rest, i); ok && strings.EqualFold(rest[i-1], "in") && !register.Doubtful {
+			r.MayReturn |= machine.SetOf(register.Slot)
+		}
+	}
+}
+
+func (r *headerReader) enter(kind heading) {
+	r.under = kind
+	r.HasArguments = r.HasArguments || kind == argumentsHeading
+	r.HasResults = r.HasResults || kind == resultsHeading
+}
+
+func (r *headerReader) readUnder(tokens []string) {
+	switch r.under {
+	case noHeading:
+	case stackHeading:
+		r.readStack(tokens)
+	default:
+		for n, slot := range r.registersIn(tokens) {
+			r.add(slot, n == 0)
+		}
+	}
+}
+
+func (r *headerReader) add(slot machine.Reg, first bool) {
+	switch r.under {
+	case argumentsHeading:
+		if !slices.Contains(r.Arguments, slot) {
+			r.Arguments = append(r.Arguments, slot)
+		}
+	case resultsHeading:
+		r.named = append(r.named, result{slot, first})
+	case destroysHeading:
+		r.Destroys |= machine.SetOf(slot)
+	}
+}
+
+// registersIn lists the registers that a line names, with ranges spelt out.
+func (r *headerReader) registersIn(tokens []string) (slots []machine.Reg) {
+	formula := false // after "=", registers are what a value is made from
+	for i := 0; i < len(tokens); i++ {
+		switch token := strings.ToLower(tokens[i]); token {
+		case "=", "<":
+			formula = r.under == resultsHeading && len(slots) > 0
+		case ",", ";", "and":
+			formula = formula && depth(tokens[:i]) > 0
+		}
+		register, ok := r.register(tokens, i)
+		if !ok || isAddress(tokens, i) || register.Doubtful && !r.isDue(tokens, i) || formula && !isSubject(tokens, i) {
+			continue
+		}
+		last, width := r.rangeEnd(tokens, i, register.Slot)
+		for slot := register.Slot; slot <= last; slot++ {
+			slots = append(slots, slot)
+		}
+		i += width
+	}
+	return slots
+}
+
+// depth counts the brackets that are open after the last few tokens.
+func depth(tokens []string) (open int) {
+	const reach = 16
+	for _, token := range tokens[max(0, len(tokens)-reach):] {
+		open += strings.Count(token, "(") - strings.Count(token, ")")
+	}
+	return open
+}
+
+func isSubject(tokens []string, i int) bool {
+	return i+1 < len(tokens) && (tokens[i+1] == "=" || tokens[i+1] == ":")
+}
+
+// isAddress reports whether a register only locates a value, as in "[R0]" and "8($fp)".
+func isAddress(tokens []string, i int) bool {
+	return i > 0 && tokens[i-1] == "[" || i > 1 && tokens[i-1] == "(" && unicode.IsDigit(rune(tokens[i-2][0]))
+}
+
+// isDue reports whether a register is to be expected at a token: at the head of
+// a line, or next in a list of them.
+func (r *headerReader) isDue(tokens []string, i int) bool {
+	if r.under == destroysHeading || !slices.ContainsFunc(tokens[:min(i, 3)], isWord) {
+		return true
+	}
+	before := strings.ToLower(tokens[i-1])
+	_, listed := r.register(tokens, i-2)
+	return before == "in" && i == len(tokens)-1 || (before == "," || before == "and") && (listed || isSubject(tokens, i))
+}
+
+// rangeEnd reads "R0-R2", "$t0..$t3" and "R4 to R6". It returns the last
+// register, and how many more tokens it took.
+func (r *headerReader) rangeEnd(tokens []string, i int, first machine.Reg) (last machine.Reg, width int) {
+	if i+2 >= len(tokens) {
+		return first, 0
+	}
+	joint := strings.ToLower(tokens[i+1])
+	if joint != "-" && joint != "…" && joint != "through" && !strings.HasPrefix(joint, "..") && (joint != "to" || r.under != destroysHeading) {
+		return first, 0
+	}
+	end, ok := r.register(tokens, i+2)
+	if stem := strings.TrimRight(tokens[i], "0123456789"); !ok && r.under == destroysHeading {
+		end, ok = r.registers(stem + tokens[i+2]) // "R4-7"
+	}
+	if !ok || end.Doubtful || end.Slot <= first || end.Slot >= machine.CoreRegisters {
+		return first, 0
+	}
+	return end.Slot, 2
+}
+
+func stackVerb(word string) string {
+	switch word = strings.ToLower(word); word {
+	case "pop", "pops":
+		return "pops"
+	case "push", "pushes":
+		return "pushes"
+	case "varies":
+		return word
+	}
+	return ""
+}
+
+func (r *headerReader) readStack(tokens []string) {
+	for i, token := range tokens {
+		count := uint64(0)
+		if i+1 < len(tokens) {
+			count, _ = strconv.ParseUint(tokens[i+1], 10, 16) // any other word counts nothing
+		}
+		switch stackVerb(token) {
+		case "pops":
+			r.Pops = int(count)
+		case "pushes":
+			r.Pushes = int(count)
+		case "varies":
+			r.StackVaries = true
+		}
+	}
+}
+
+// settleResults waits for the whole header, since results may be listed before arguments.
+func (r *headerReader) settleResults() {
+	for _, named := range r.named {
+		switch {
+		case slices.Contains(r.Results, named.slot):
+		case named.first || !slices.Contains(r.Arguments, named.slot):
+			r.Results = append(r.Results, named.slot)
+		default:
+			r.MayReturn |= machine.SetOf(named.slot)
+		}
+	}
+	r.MayReturn &^= machine.SetOf(r.Results...)
+}

@@ -1,0 +1,45 @@
+package flow
+
+import (
+	"strings"
+
+	"asmbook/assembler"
+	"asmbook/machine"
+)
+
+// A RegisterTable joins a language's registers to a machine's.
+type RegisterTable struct {
+	language *assembler.Language
+	known    map[assembler.Register]machine.Register
+}
+
+// NewRegisterTable returns the table of the registers that can carry an argument or a result.
+func NewRegisterTable(language *assembler.Language, isa *machine.ISA) *RegisterTable {
+	t := &RegisterTable{language: language, known: map[assembler.Register]machine.Register{}}
+	for _, r := range isa.Registers {
+		carries := r.Kind == machine.Single || r.Kind == machine.Double ||
+			isa.Tracked.Has(r.Slot) && r.Kind == machine.Integer && r.Slot != isa.SP && r.Slot != isa.Link
+		if number, ok := language.Register(strings.ToLower(r.Name)); ok && carries {
+			t.known[number] = r
+		}
+	}
+	return t
+}
+
+// With returns the look-up for a unit that has these aliases, which may be nil.
+func (t *RegisterTable) With(alias func(string) (assembler.Register, bool)) Registers {
+	return func(word string) (Register, bool) {
+		lower := strings.ToLower(word)
+		number, ok := t.language.Register(lower)
+		if !ok && t.language.Syntax.DollarNames && len(word) == 2 && word[0] > '9' && word[1] <= '9' {
+			lower = "$" + lower // "a0" for "$a0"
+			number, ok = t.language.Register(lower)
+		}
+		if !ok && alias != nil {
+			number, ok = alias(word)
+		}
+		r, known := t.known[number]
+		plain := lower[0] == '$' || r.Kind == machine.Integer && strings.EqualFold(word, r.Name)
+		return Register{Slot: r.Slot, Doubtful: !plain}, ok && known
+	}
+}

@@ -1,0 +1,277 @@
+package flow
+
+import (
+	"strings"
+
+	"asmbook/assembler"
+)
+
+// findSubroutines gives every code item its owner, in source order.
+func (g *graph) findSubroutines() {
+	g.walkFromEntries()
+	extent, enclosing := int32(None), TopLevel
+	for _, i := range g.code {
+		s := &g.steps[i]
+		inside := g.rank[i] <= extent
+		switch {
+		case s.has(starts) || !s.has(reached) && g.looksLikeStart(i):
+			enclosing = Owner(len(g.Subroutines))
+			g.Subroutines = append(g.Subroutines, Subroutine{Label: int(i), Joined: inside})
+			extent = max(extent, g.walkSubroutine(i, enclosing))
+		case s.has(reached):
+		case inside:
+			s.facts |= reached
+			g.Owners[i] = enclosing
+		default:
+			g.walk(i, TopLevel)
+		}
+	}
+	g.findStart()
+}
+
+// looksLikeStart reports whether an item that no earlier code reaches starts a subroutine.
+func (g *graph) looksLikeStart(i int32) bool {
+	if !g.is(i, assembler.LabelItem) || g.isEntry(i) || int(i) == g.Stop {
+		return false
+	}
+	if next := g.steps[i].next; g.is(next, assembler.LabelItem) {
+		if g.steps[next].has(root) || g.items[i].Label.Internal {
+			return false
+		}
+	}
+	return g.steps[i].has(returnsAlone) || g.described(i)
+}
+
+// walkFromEntries claims the code that the entry names reach, so that an
+// earlier subroutine which shares some of it does not swallow the rest.
+func (g *graph) walkFromEntries() {
+	var roots []int32
+	for n, i := range g.code {
+		atTop := n == 0 && (g.options.RunsFirst || g.is(i, assembler.InstructionItem))
+		if !g.steps[i].has(starts) && (atTop || g.isRoot(i)) {
+			g.steps[i].facts |= root
+			roots = append(roots, i)
+		}
+	}
+	for _, i := range roots {
+		if g.steps[i].has(reached) {
+			continue
+		}
+		if g.walk(i, TopLevel); g.is(i, assembler.LabelItem) && g.isEntry(i) {
+			g.offerEntry(i)
+		}
+	}
+}
+
+// isRoot tells an entry name from a subroutine's own label called "start".
+func (g *graph) isRoot(i int32) bool {
+	if !g.is(i, assembler.LabelItem) || !g.isEntry(i) {
+		return false
+	}
+	s, label := &g.steps[i], g.items[i].Label
+	if label.Global || !strings.EqualFold(label.Name, "start") || s.previous == None {
+		return true
+	}
+	return !g.steps[s.previous].has(falls) && !g.branchedToFromAbove(i)
+}
+
+func (g *graph) branchedToFromAbove(label int32) bool {
+	for _, i := range g.code {
+		if i == label {
+			break
+		}
+		if g.steps[i].has(branches) && g.steps[i].target == label {
+			return true
+		}
+	}
+	return false
+}
+
+func (g *graph) offerEntry(i int32) {
+	rank := func(label int) int {
+		if name := g.items[label].Label.Name; name != g.unit.Entry {
+			return EntryRank(name)
+		}
+		return 0
+	}
+	if g.Entry == None || rank(int(i)) < rank(g.Entry) {
+		g.Entry = int(i)
+	}
+}
+
+func (g *graph) findStart() {
+	if g.Entry == None {
+		g.findReachedEntry()
+	}
+	from := g.code
+	if g.Entry != None && !g.is(g.code[0], assembler.InstructionItem) {
+		for int(from[0]) != g.Entry {
+			from = from[1:]
+		}
+	}
+	for _, i := range from {
+		if g.Owners[i] == TopLevel && g.is(i, assembler.InstructionItem) {
+			g.Start = int(i)
+			return
+		}
+	}
+}
+
+// findReachedEntry accepts an entry name that other top-level code leads to,
+// unless it is merely the name of a loop.
+func (g *graph) findReachedEntry() {
+	for _, i := range g.code {
+		if g.Owners[i] == TopLevel && g.is(i, assembler.LabelItem) && g.isEntry(i) && g.steps[i].has(root) {
+			g.offerEntry(i)
+		}
+	}
+}
+
+// walkSubroutine returns the position of a subroutine's last item.
+func (g *graph) walkSubroutine(label int32, owner Owner) int32 {
+	last := g.walk(label, owner)
+	for i := g.steps[last].next; i != None && g.isStray(i); i = g.steps[i].next {
+		g.steps[i].facts |= reached
+		g.Owners[i] = owner
+		last = i
+	}
+	return g.rank[last]
+}
+
+// isStray reports whether an item after a subroutine's end is left over from it.
+func (g *graph) isStray(i int32) bool {
+	s, item := &g.steps[i], &g.items[i]
+	switch {
+	case s.has(reached | starts):
+		return false
+	case item.Kind == assembler.InstructionItem:
+		return item.Flow.Kind == assembler.Return || item.Flow.Kind == assembler.Nop
+	case s.has(called) || g.isEntry(i) || g.described(i):
+		return false
+	case s.next == None || g.steps[s.next].has(starts):
+		return true
+	}
+	return item.Label.Internal && (g.is(s.next, assembler.LabelItem) || g.isReturn(s.next))
+}
+
+// A walker claims the code that one starting point reaches.
+type walker struct {
+	*graph
+	owner       Owner
+	first, last int32
+	work        []int32
+	mentions    []int32 // items that name labels which a computed jump may go to
+	computes    bool
+}
+
+// walk returns the last item that it reached.
+func (g *graph) walk(from int32, owner Owner) int32 {
+	w := walker{graph: g, owner: owner, first: from, last: from}
+	w.claim(from)
+	for len(w.work) > 0 || w.computes && len(w.mentions) > 0 {
+		if n := len(w.work) - 1; n >= 0 {
+			i := w.work[n]
+			w.work = w.work[:n]
+			w.visit(i)
+		} else {
+			w.followMentions()
+		}
+	}
+	return w.last
+}
+
+func (w *walker) claim(i int32) {
+	w.steps[i].facts |= reached
+	if w.owner == TopLevel {
+		w.steps[i].facts |= fromTop
+	}
+	w.Owners[i] = w.owner
+	w.extendTo(i)
+	w.work = append(w.work, i)
+}
+
+func (w *walker) extendTo(i int32) {
+	if w.rank[i] > w.rank[w.last] {
+		w.last = i
+	}
+}
+
+func (w *walker) visit(i int32) {
+	s, item := &w.steps[i], &w.items[i]
+	if s.has(falls) && s.next != None {
+		w.fallTo(s.next)
+	}
+	switch {
+	case s.has(branches) || s.has(calls) && w.jumpsAway(i):
+		w.jumpTo(s.target)
+	case s.has(computed):
+		w.computes = true
+		w.followTable(i)
+	}
+	if len(item.References) > 0 && !s.has(branches|calls) {
+		w.mentions = append(w.mentions, i)
+	} else if item.Flow.Kind == assembler.LoadNextWord && w.beside(i, 1) != None {
+		w.mentions = append(w.mentions, w.beside(i, 1))
+	}
+}
+
+func (w *walker) jumpTo(i int32) {
+	if w.isCode(i) && !w.steps[i].has(reached|starts|root) && w.rank[i] > w.rank[w.first] &&
+		(w.owner == TopLevel || w.items[i].Section == w.items[w.first].Section) {
+		w.claim(i)
+	}
+}
+
+// fallTo keeps a subroutine in one piece: code that it falls into is its own,
+// even if top-level code also branches there. The end of the program is not.
+func (w *walker) fallTo(i int32) {
+	switch s := &w.steps[i]; {
+	case s.has(starts):
+		w.extendTo(i)
+	case s.has(root) && w.owner != TopLevel:
+	case !s.has(reached):
+		w.claim(i)
+	case w.owner != TopLevel && w.Owners[i] == TopLevel && !s.has(runsOff):
+		w.claim(i)
+	}
+}
+
+// followTable follows the addresses, or the branches, that stand just after a computed jump.
+func (w *walker) followTable(jump int32) {
+	if w.items[jump].Flow.Kind != assembler.TableBranch {
+		return
+	}
+	w.noteTable(jump)
+	for i := w.steps[jump].next; w.is(i, assembler.InstructionItem); i = w.steps[i].next {
+		if w.jumpTo(i); w.steps[i].has(falls) && w.items[i].Flow.Kind != assembler.Nop {
+			break
+		}
+	}
+}
+
+// noteTable queues the data that follows an item, up to the next label that users can name.
+func (w *walker) noteTable(head int32) {
+	started := false
+	for i := w.beside(head, 1); i != None && !w.isCode(i) && !w.steps[i].has(expanded); i = w.beside(i, 1) {
+		if started && w.is(i, assembler.LabelItem) {
+			return
+		}
+		w.steps[i].facts |= expanded
+		started = started || w.isData(i)
+		w.mentions = append(w.mentions, i)
+	}
+}
+
+func (w *walker) followMentions() {
+	mentions := w.mentions
+	w.mentions = nil
+	for _, i := range mentions {
+		for _, reference := range w.items[i].References {
+			if label := w.find(reference.Name); w.isCode(label) {
+				w.jumpTo(label)
+			} else if label != None {
+				w.noteTable(label)
+			}
+		}
+	}
+}

@@ -1,0 +1,211 @@
+package link
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"slices"
+
+	"asmbook/assembler"
+	"asmbook/machine"
+)
+
+// A register or a word of data may still hold the address of a subroutine or a
+// block that has been replaced, so the last few small ones are left where they are.
+const (
+	retiredPieces = 64
+	retiredSize   = 64 << 10
+)
+
+// Apply makes the latest change that Link returned part of the program, writes
+// it to a machine's memory, and makes the program that machine's guide. If
+// memory is full, it changes nothing.
+func (p *Program) Apply(c *Change, m *machine.Machine) error {
+	if c.linking.Program != p || c.basis != p.serial {
+		return errors.New("the program has changed since the cell was linked")
+	}
+	before := m.Snapshot()
+	if err := c.write(m); err != nil {
+		m.Restore(before)
+		return err
+	}
+	c.commit()
+	m.SetGuide(p)
+	return nil
+}
+
+func (c *Change) write(m *machine.Machine) (err error) {
+	for _, r := range c.repointed {
+		err = cmp.Or(err, r.write(m))
+	}
+	if c.module != nil {
+		for _, p := range c.module.pieces {
+			err = cmp.Or(err, p.write(m))
+		}
+	}
+	// An awaited name may turn out to be data, so a load from it must fail too.
+	for _, index := range c.linking.newStubs {
+		target := &c.linking.target
+		err = cmp.Or(err, m.Guard(target.stubAddress(len(target.Routines)+index), stubSize))
+	}
+	return err
+}
+
+func (p *piece) write(m *machine.Machine) (err error) {
+	address, from := p.address, uint32(0)
+	for i := range p.slots {
+		if s := &p.slots[i]; s.blank() && err == nil {
+			err = cmp.Or(m.Write(address, p.bytes[from:s.at]), reserve(m, p.address+s.offset, s.size, s.item.Fill))
+			address, from = p.address+s.offset+s.size, s.at
+		}
+	}
+	return cmp.Or(err, m.Write(address, p.bytes[from:]))
+}
+
+func reserve(m *machine.Machine, address, size uint32, fill byte) (err error) {
+	if fill == 0 {
+		return m.Reserve(address, size)
+	}
+	chunk := bytes.Repeat([]byte{fill}, int(min(size, 1<<16)))
+	for done := uint32(0); done < size && err == nil; done += uint32(len(chunk)) {
+		err = m.Write(address+done, chunk[:min(size-done, uint32(len(chunk)))])
+	}
+	return err
+}
+
+// write stores the elements that differ, except for data that the program has
+// itself changed since it was linked.
+func (r repointing) write(m *machine.Machine) (err error) {
+	p := r.piece
+	for i := range p.slots {
+		s := &p.slots[i]
+		if s.kind == itemSlot && s.item.Encoder == nil {
+			continue
+		}
+		step := s.size
+		if s.is(assembler.DataItem) {
+			step = uint32(s.item.Type.Size())
+		}
+		for at := uint32(0); at+step <= s.size && step > 0; at += step {
+			address, old, fresh := p.address+s.offset+at, p.bytes[s.at+at:][:step], r.bytes[s.at+at:][:step]
+			if !bytes.Equal(old, fresh) && (!s.is(assembler.DataItem) || bytes.Equal(old, m.Memory().Read(address, step))) {
+				err = cmp.Or(err, m.Write(address, fresh))
+			}
+		}
+	}
+	return err
+}
+
+func (c *Change) commit() {
+	l, p := c.linking, c.linking.Program
+	for _, r := range c.repointed {
+		r.piece.image = r.image
+	}
+	for _, id := range c.ids {
+		delete(p.cells, id)
+	}
+	p.story = slices.DeleteFunc(p.story, func(top *piece) bool { return slices.Contains(c.ids, top.module.id) })
+	c.drop()
+	if c.module != nil {
+		p.adopt(c.module)
+		p.latest = []*module{c.module}
+		p.remember(c.top)
+		l.settleConstants(c.module)
+	}
+	l.commitNames(c.Awaited)
+	p.serial++
+}
+
+func (c *Change) drop() {
+	l, p := c.linking, c.linking.Program
+	var freed []*piece
+	for _, old := range c.dropped {
+		p.removeUser(old)
+		old.gone = true
+		if l.replaced[old] || old.kind == topLevelPiece || old.capacity > retiredSize {
+			freed = append(freed, old)
+		} else {
+			p.retired = append(p.retired, old)
+		}
+	}
+	for _, m := range c.affected() {
+		if m.pieces = slices.DeleteFunc(m.pieces, func(old *piece) bool { return old.gone }); len(m.pieces) == 0 && p.cells[m.id] == m {
+			delete(p.cells, m.id)
+		}
+	}
+	excess := len(p.retired) - retiredPieces
+	p.retired = slices.DeleteFunc(p.retired, func(old *piece) bool {
+		excess--
+		leaves := excess >= 0 || l.replaced[old]
+		if leaves {
+			freed = append(freed, old)
+		}
+		return leaves
+	})
+	p.release(freed)
+}
+
+// release frees pieces' addresses, a run of neighbours at a time.
+func (p *Program) release(freed []*piece) {
+	slices.SortFunc(freed, byAddress)
+	for len(freed) > 0 {
+		first, _ := slices.BinarySearchFunc(p.pieces, freed[0], byAddress)
+		n := 0
+		for ; n < len(freed) && first+n < len(p.pieces) && p.pieces[first+n] == freed[n]; n++ {
+			p.free.release(freed[n].span())
+			p.size -= freed[n].capacity
+		}
+		p.pieces, freed = slices.Delete(p.pieces, first, first+n), freed[max(n, 1):]
+	}
+}
+
+// adopt adds a module's pieces, a run of neighbours at a time.
+func (p *Program) adopt(m *module) {
+	pieces := slices.SortedFunc(slices.Values(m.pieces), byAddress)
+	for _, added := range pieces {
+		p.addUser(added)
+		p.size += added.capacity
+	}
+	for len(pieces) > 0 {
+		n := 1
+		for n < len(pieces) && pieces[n].span().start == pieces[n-1].span().end {
+			n++
+		}
+		at, _ := slices.BinarySearchFunc(p.pieces, pieces[0], byAddress)
+		p.free.claim(span{pieces[0].span().start, pieces[n-1].span().end})
+		p.pieces, pieces = slices.Insert(p.pieces, at, pieces[:n]...), pieces[n:]
+	}
+	if m.id != "" && len(m.pieces) > 0 {
+		p.cells[m.id] = m
+	}
+}
+
+// settleConstants gives later cells the value of each constant, such as
+// "length = . - text", that is worked out from labels which they cannot name.
+func (l *linking) settleConstants(m *module) {
+	if m.unit.Definitions == nil {
+		return
+	}
+	m.unit.Definitions.Settle(func(e assembler.Expr) (int64, bool) {
+		labels := &privateLabels{linking: l, module: m}
+		value := e.Eval(labels)
+		return value, labels.private && !labels.unknown
+	})
+}
+
+// privateLabels notes what kinds of name an expression holds.
+type privateLabels struct {
+	*linking
+	module           *module
+	private, unknown bool
+}
+
+func (p *privateLabels) Symbol(name string) assembler.Symbol {
+	own := p.module.own(name)
+	if own == nil {
+		p.unknown = true
+		return assembler.Symbol{}
+	}
+	p.private = p.private || !own.exported
+	return p.valueOf(own)
+}

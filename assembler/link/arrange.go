@@ -1,0 +1,224 @@
+package link
+
+import (
+	"asmbook/assembler"
+	"asmbook/assembler/flow"
+)
+
+// An arrangement sorts a cell's items into pieces.
+type arrangement struct {
+	*module
+	target *Target
+
+	top      *piece
+	clusters []*piece // by flow.Owner
+	near     *piece   // data from code sections, which code may expect within its reach
+	far      *piece   // data from data sections
+	sections map[*assembler.Section]*piece
+}
+
+// arrange moves subroutines and data out of the way of top-level code, unless
+// the code is to stay as it stands.
+func arrange(m *module, target *Target, inPlace bool) *arrangement {
+	a := &arrangement{module: m, target: target, sections: map[*assembler.Section]*piece{}}
+	for section, items := range m.bySection {
+		switch {
+		case target.isApart(section):
+			a.sections[section] = m.layInPlace(items, sectionOptions{})
+			a.sections[section].fixed, a.sections[section].address = true, section.Address
+		case inPlace && m.holdsCode(items):
+			m.layInPlace(items, sectionOptions{runs: true})
+		default:
+			a.sortOut(items)
+		}
+	}
+	a.closeCode()
+	return a
+}
+
+// bySection yields each section that holds anything, with its items.
+func (m *module) bySection(yield func(*assembler.Section, []int32) bool) {
+	order := m.outline.Order
+	for len(order) > 0 {
+		section, n := m.unit.Items[order[0]].Section, 1
+		for n < len(order) && m.unit.Items[order[n]].Section == section {
+			n++
+		}
+		if !yield(section, order[:n]) {
+			return
+		}
+		order = order[n:]
+	}
+}
+
+func (m *module) holdsCode(items []int32) bool {
+	for _, i := range items {
+		if m.outline.IsCode(int(i)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (a *arrangement) sortOut(items []int32) {
+	joined := false // the item before went into the same block
+	for n, i := range items {
+		switch owner := a.outline.Owners[i]; owner {
+		case flow.Filler:
+		case flow.Data:
+			block := a.block(a.unit.Items[i].Section)
+			if !joined {
+				block.alignFor(items[n:])
+			}
+			block.add(i)
+		case flow.TopLevel:
+			a.topLevel().add(i)
+		default:
+			a.addToSubroutine(i, owner)
+		}
+		joined = a.outline.Owners[i] == flow.Data
+	}
+}
+
+func (a *arrangement) topLevel() *piece {
+	if a.top == nil {
+		a.top = a.newPiece(topLevelPiece)
+	}
+	return a.top
+}
+
+func (a *arrangement) block(section *assembler.Section) *piece {
+	block := &a.far
+	if section.Kind == assembler.CodeSection {
+		block = &a.near
+	}
+	if *block == nil {
+		*block = a.newPiece(dataPiece)
+	}
+	return *block
+}
+
+// alignFor gives a run of data that has been moved the alignment that its
+// widest element had, by luck or by design, where it was written.
+func (p *piece) alignFor(run []int32) {
+	alignment := 1
+	for _, i := range run {
+		item := &p.module.unit.Items[i]
+		if p.module.outline.Owners[i] != flow.Data || alignment == word {
+			break
+		}
+		if item.Kind == assembler.SpaceItem {
+			alignment = word
+		} else if item.Kind == assembler.DataItem {
+			alignment = max(alignment, min(item.Type.Size(), word))
+		}
+	}
+	if alignment > 1 && len(p.slots) > 0 {
+		item := &assembler.Item{Kind: assembler.AlignItem, Size: alignment, Filled: true, Section: p.module.unit.Items[run[0]].Section}
+		p.slots = append(p.slots, slot{item: item, index: flow.None, owner: flow.Data})
+	}
+}
+
+func (a *arrangement) cluster(owner flow.Owner) *piece {
+	for len(a.clusters) <= int(owner) {
+		if n := len(a.clusters); a.outline.Subroutines[n].Joined {
+			a.clusters = append(a.clusters, a.clusters[n-1])
+		} else {
+			a.clusters = append(a.clusters, a.newPiece(subroutinePiece))
+		}
+	}
+	return a.clusters[owner]
+}
+
+func (a *arrangement) addToSubroutine(i int32, owner flow.Owner) {
+	p := a.cluster(owner)
+	p.add(i)
+	if a.overruns(int(i)) && a.unit.Items[i].Flow.Kind != assembler.LoadNextWord {
+		p.addEdge(owner, word)
+	}
+}
+
+// overruns reports whether a subroutine's item falls into code that has been moved away.
+func (m *module) overruns(i int) bool {
+	if !m.outline.IsCode(i) || !m.outline.FallsThrough(i) {
+		return false
+	}
+	next := m.outline.Next(i)
+	return next == flow.None || m.outline.Owners[next] == flow.TopLevel
+}
+
+func (a *arrangement) closeCode() {
+	for _, p := range a.pieces {
+		if p.kind != topLevelPiece && p.kind != subroutinePiece {
+			continue
+		}
+		if last := p.slots[len(p.slots)-1]; last.kind != overrunSlot {
+			p.addEdge(last.owner, word)
+		}
+		p.close()
+	}
+}
+
+// code returns the pieces that are laid out together, top-level code first.
+func (a *arrangement) code() (pieces []*piece) {
+	if a.top != nil {
+		pieces = append(pieces, a.top)
+	}
+	for _, p := range a.pieces {
+		if p.kind == subroutinePiece || p.kind == sectionPiece && !p.fixed {
+			pieces = append(pieces, p)
+		}
+	}
+	return pieces
+}
+
+type sectionOptions struct {
+	runs     bool // mark where its code ends
+	runsData bool // its code ends only where the section does
+}
+
+// layInPlace makes a piece of a section's items, in the order that they were written.
+func (m *module) layInPlace(items []int32, options sectionOptions) *piece {
+	p := m.newPiece(sectionPiece)
+	p.slots = make([]slot, 0, len(items)+4)
+	for _, i := range items {
+		p.add(i)
+		switch {
+		case !options.runs:
+		case int(i) == m.outline.Stop:
+			p.addEdge(flow.TopLevel, m.roomForStop())
+		case !options.runsData && m.endsSection(int(i)):
+			p.addEdge(m.ownerAtEnd(int(i)), 0)
+		}
+	}
+	if options.runsData {
+		p.addEdge(flow.TopLevel, 0)
+	}
+	p.addPool()
+	p.slots = append(p.slots, slot{kind: paddingSlot, owner: flow.Data}, slot{kind: veneerSlot, owner: flow.Data})
+	return p
+}
+
+// roomForStop keeps the label "Stop" off the entry of the subroutine after it,
+// since a call there must not end the run.
+func (m *module) roomForStop() uint32 {
+	if m.unit.Items[m.outline.Next(m.outline.Stop)].Kind == assembler.InstructionItem {
+		return 0
+	}
+	return word
+}
+
+func (m *module) endsSection(i int) bool {
+	return m.outline.IsCode(i) && m.outline.Next(i) == flow.None && m.outline.FallsThrough(i) &&
+		m.unit.Items[i].Flow.Kind != assembler.LoadNextWord
+}
+
+// ownerAtEnd says whose end the end of a section is. Simulators stop there, and
+// a subroutine that has a return elsewhere branches to a last label for that reason.
+func (m *module) ownerAtEnd(last int) flow.Owner {
+	owner := m.outline.Owners[last]
+	if owner >= 0 && m.labels[last] != nil && m.outline.Returns(m.outline.Subroutines[owner].Label) {
+		return flow.TopLevel
+	}
+	return owner
+}

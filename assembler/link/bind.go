@@ -1,0 +1,185 @@
+package link
+
+import (
+	"iter"
+	"slices"
+
+	"asmbook/assembler"
+	"asmbook/assembler/flow"
+	"asmbook/machine/diagnostic"
+)
+
+// A binding finds what each of a module's references means.
+type binding struct {
+	*linking
+	module    *module
+	externals bool            // any unknown name may be awaited
+	awaited   map[string]bool // names that a subroutine calls, or takes the address of
+	unknown   []use
+	seen      map[mention]bool
+}
+
+type mention struct {
+	piece *piece
+	owner flow.Owner
+	name  string
+	jump  bool
+	mode  assembler.Mode
+}
+
+// bind records what each piece needs, and reports the names that mean nothing.
+func (l *linking) bind(m *module, externals bool) {
+	b := &binding{linking: l, module: m, externals: externals, awaited: map[string]bool{}, seen: map[mention]bool{}}
+	for _, name := range m.unit.Imports {
+		b.awaited[name] = true
+	}
+	for _, p := range m.pieces {
+		for _, i := range p.encoded {
+			for _, reference := range p.slots[i].item.References {
+				b.bindOne(p, &p.slots[i], reference)
+			}
+		}
+	}
+	for _, u := range b.unknown {
+		if !b.mayWait(u) && len(l.problems) < MaxErrors {
+			l.fail(b.undefined(u))
+		}
+	}
+}
+
+func (b *binding) bindOne(p *piece, s *slot, reference assembler.Reference) {
+	u := use{reference, s.item, s.owner}
+	own := b.findOwn(reference.Name)
+	switch {
+	case own == nil:
+		b.bindOutside(u)
+		b.record(p, s, u)
+	case b.whole:
+	case b.follows(s, own):
+		b.record(p, s, u)
+	case own.piece != p:
+		if n := len(p.pins); n == 0 || p.pins[n-1] != own.piece {
+			p.pins = append(p.pins, own.piece)
+		}
+		if own.exported && s.owner < 0 {
+			b.record(p, s, u) // it will follow the name if its block's place is taken
+		}
+	}
+}
+
+func (b *binding) findOwn(name string) *label {
+	m := b.module
+	if own := m.own(name); own != nil || b.isDefined(name) {
+		return own
+	}
+	i := m.outline.Labels.Similar(name)
+	if i == flow.None {
+		return nil
+	}
+	if m.similar == nil {
+		m.similar = map[string]*label{}
+	}
+	m.similar[name] = m.labels[i]
+	return m.labels[i]
+}
+
+func (b *binding) bindOutside(u use) {
+	if _, _, found := b.follow(u.reference.Name); found {
+		return
+	}
+	b.unknown = append(b.unknown, u)
+	kind := u.item.Flow.Kind
+	if u.owner >= 0 && (kind == assembler.Call || kind == assembler.LoadAddress || u.item.Kind == assembler.DataItem) {
+		b.awaited[u.reference.Name] = true
+	}
+}
+
+// record notes a name that a piece follows. A branch to it gets room for a
+// veneer, so that it can be re-pointed without moving anything.
+func (b *binding) record(p *piece, s *slot, u use) {
+	key := mention{piece: p, owner: s.owner, name: u.reference.Name}
+	if !b.seen[key] {
+		b.seen[key] = true
+		p.uses = append(p.uses, u)
+	}
+	if key = (mention{piece: p, name: key.name, jump: true, mode: s.item.Mode}); !b.whole && isJump(s) && !b.seen[key] {
+		b.seen[key] = true
+		p.reserved += veneerSize(b.target.Language, key.mode)
+	}
+}
+
+func (b *binding) mayWait(u use) bool {
+	if b.whole || u.owner < 0 {
+		return b.externals
+	}
+	_, alreadyAwaited := b.stubs.byName[u.reference.Name]
+	return alreadyAwaited || b.awaited[u.reference.Name]
+}
+
+func (b *binding) undefined(u use) *diagnostic.Diagnostic {
+	name := u.reference.Name
+	d := diagnostic.Errorf(diagnostic.UndefinedLabel, "%s is not defined", name).At(u.item.PlaceOf(u.reference))
+	if hidden := b.anyLabel(name); hidden != nil {
+		return b.explainHidden(d, hidden)
+	}
+	if guess, ok := diagnostic.Closest(name, b.visible()); ok {
+		return d.Advisef("Did you mean %s?", guess)
+	}
+	switch kind := u.item.Flow.Kind; {
+	case b.whole:
+		return d.Advisef("Define %s, or add the file that defines it.", name)
+	case kind == assembler.Branch:
+		return d.Advisef("Put the label %s on the line to go to, or first run the cell that defines it.", name)
+	}
+	return d.Advisef("Define %s in this cell, or first run the cell that defines it.", name)
+}
+
+// explainHidden says why a label that stands elsewhere cannot be used here.
+func (b *binding) explainHidden(d *diagnostic.Diagnostic, hidden *label) *diagnostic.Diagnostic {
+	name, place := hidden.name(), hidden.item.Place
+	switch {
+	case b.whole:
+		return d.Notef(place, "this %s is private to its file", name).Advisef("Declare %s global in %s.", name, place.File)
+	case hidden.kind != CodeSymbol:
+		return d.Notef(place, "this %s has been withdrawn", name).Advisef("Define %s again.", name)
+	case hidden.owner >= 0:
+		outer := hidden.piece.module.subroutines[hidden.owner].name()
+		return d.Notef(place, "this %s is part of %s, and private to its cell", name, outer).
+			Advisef("If %s is a subroutine, end the code before it with a return, or give it a cell of its own.", name)
+	}
+	return d.Notef(place, "this %s is in top-level code, and private to its cell", name).
+		Advisef("If %s is a subroutine, end it with a return, or start its cell with %%%%define.", name)
+}
+
+// visible yields the names that the module could have meant.
+func (b *binding) visible() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, own := range b.module.labels {
+			if own != nil && (own.public() || own.item.Place.Known()) && !yield(own.name()) {
+				return
+			}
+		}
+		for _, name := range b.sharedNames() {
+			if !yield(name) {
+				return
+			}
+		}
+	}
+}
+
+// sharedNames lists, in no order, the names that any unit may use.
+func (l *linking) sharedNames() (names []string) {
+	keys := slices.Clone(l.changed)
+	for key := range l.families {
+		keys = append(keys, key)
+	}
+	for _, key := range keys {
+		for _, definition := range l.relatives(key) {
+			names = append(names, definition.name())
+		}
+	}
+	for name := range l.routines {
+		names = append(names, name)
+	}
+	return names
+}

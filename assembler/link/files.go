@@ -1,0 +1,303 @@
+package link
+
+import (
+	"cmp"
+	"slices"
+
+	"asmbook/assembler"
+	"asmbook/assembler/flow"
+	"asmbook/machine"
+	"asmbook/machine/diagnostic"
+)
+
+// FileOptions says how to link whole files.
+type FileOptions struct {
+	// Externals makes a name that no file defines awaited, instead of an error.
+	Externals bool
+	// Exact gives just the bytes that GNU as would, for a program that is not to
+	// be run here: it leaves no room to mark where a run ends, and only a
+	// declared function's address carries its mode bit.
+	Exact bool
+	// Alias looks up the files' register aliases, for headers.
+	Alias func(name string) (assembler.Register, bool)
+}
+
+// Files links whole files as their own toolchain would. The program is nil if
+// there are errors.
+func Files(units []*assembler.Unit, target Target, options FileOptions) (*Program, diagnostic.List) {
+	p := New(target)
+	p.whole = true
+	l := p.newLinking()
+	l.exact = options.Exact
+	l.outlineFiles(units, p.registers.With(options.Alias))
+	sections := l.sortSections()
+	for _, m := range p.latest {
+		l.exportGlobals(m)
+	}
+	for _, m := range p.latest {
+		l.bind(m, options.Externals)
+	}
+	if !l.failed() {
+		l.placeSections(sections)
+	}
+	if !l.failed() {
+		l.finishFiles()
+	}
+	if l.failed() {
+		return nil, l.report()
+	}
+	return p, l.report()
+}
+
+// A survey is what one file's outline needs to know of the others.
+type survey struct {
+	global, called map[string]bool
+	hasEntry       bool
+}
+
+func surveyOf(units []*assembler.Unit) survey {
+	s := survey{global: map[string]bool{}, called: map[string]bool{}}
+	for _, unit := range units {
+		s.hasEntry = s.hasEntry || unit.Entry != ""
+		for i := range unit.Items {
+			switch item := &unit.Items[i]; {
+			case item.Kind == assembler.LabelItem:
+				s.hasEntry = s.hasEntry || flow.EntryRank(item.Label.Name) > 0
+				if item.Label.Global {
+					s.global[item.Label.Name] = true
+				}
+			case len(units) > 1 && item.Flow.Kind == assembler.Call:
+				s.called[item.Flow.Target] = true
+			}
+		}
+	}
+	return s
+}
+
+func (l *linking) outlineFiles(units []*assembler.Unit, registers flow.Registers) {
+	s := surveyOf(units)
+	for i, unit := range units {
+		m := newModule(unit, flow.Find(unit, flow.Options{
+			Defined:   func(name string) bool { return s.global[name] || l.isDefined(name) },
+			Called:    func(name string) bool { return s.called[name] },
+			Register:  registers,
+			RunsFirst: i == 0 && (l.target.StartsAtTop || !s.hasEntry),
+		}))
+		m.serial = -i // a look-up prefers the first file
+		m.readHeaders(registers, nil)
+		l.latest = append(l.latest, m)
+	}
+}
+
+// sortSections makes a piece of each section, and orders them as a linker
+// does: code, constants, data, then zeroed data.
+func (l *linking) sortSections() (pieces []*piece) {
+	for _, m := range l.latest {
+		for section, items := range m.bySection {
+			runsData := l.target.StartsAtTop && section.Kind == assembler.CodeSection
+			p := m.layInPlace(items, sectionOptions{runs: !l.exact, runsData: runsData})
+			p.fixed, p.address = section.Fixed, section.Address
+			pieces = append(pieces, p)
+		}
+	}
+	order := []assembler.SectionKind{assembler.CodeSection, assembler.ReadOnlySection, assembler.DataSection, assembler.ZeroedSection}
+	slices.SortStableFunc(pieces, func(a, b *piece) int {
+		return slices.Index(order, a.sectionKind()) - slices.Index(order, b.sectionKind())
+	})
+	return pieces
+}
+
+func (p *piece) sectionKind() assembler.SectionKind {
+	for _, s := range p.slots {
+		if s.item != nil {
+			return s.item.Section.Kind
+		}
+	}
+	return assembler.CodeSection
+}
+
+func (l *linking) exportGlobals(m *module) {
+	for _, own := range m.labels {
+		if own == nil || !own.item.Label.Global {
+			continue
+		}
+		switch older := l.newest(own.name()); {
+		case older == nil:
+			l.define(own.name(), own)
+		case own.item.Section.Kind == assembler.ZeroedSection && older.kind == DataSymbol:
+			own.common = older
+		default:
+			l.fail(diagnostic.Errorf(diagnostic.DuplicateLabel, "%s is defined in two files", own.name()).At(own.item.Place).
+				Notef(older.item.Place, "it was first defined here").Advisef("Rename one of them, or do not declare it global."))
+		}
+	}
+}
+
+// placeSections puts sections one after another, around those whose source chose an address.
+func (l *linking) placeSections(pieces []*piece) {
+	l.relax(pieces, func() {
+		var aside []span
+		for _, p := range pieces {
+			if p.fixed {
+				l.placeSection(p, p.address)
+				aside = append(aside, p.span())
+			}
+		}
+		next, inData := l.target.Map.Code, false
+		for _, p := range pieces {
+			if kind := p.sectionKind(); !inData && l.target.Map.Data != 0 && kind != assembler.CodeSection && kind != assembler.ReadOnlySection {
+				next, inData = l.target.Map.Data, true
+			}
+			if !p.fixed {
+				l.placeSection(p, uint32(alignUp(int64(next), p.alignment)))
+				at, _ := space{{0, 1 << 33}}.find(p.address, p.capacity, p.alignment, aside)
+				if at != p.address {
+					l.placeSection(p, at)
+				}
+				next = uint32(p.span().end)
+			}
+		}
+	})
+	l.checkSections(pieces)
+}
+
+// placeSection leaves a word free after code, so that its end is not also the start of something else.
+func (l *linking) placeSection(p *piece, address uint32) {
+	g := group{base: address, pieces: []*piece{p}}
+	if !l.exact && !p.fixed && p.sectionKind() == assembler.CodeSection {
+		g.gap = word
+	}
+	g.place()
+}
+
+func (l *linking) checkSections(pieces []*piece) {
+	size := int64(0)
+	sorted := slices.SortedStableFunc(slices.Values(pieces), byAddress)
+	for i, p := range sorted {
+		if size += p.size; size > MaxSize || p.span().end > 1<<32 {
+			l.fail(tooLarge(pieces))
+			return
+		}
+		if i > 0 && int64(p.address) < int64(sorted[i-1].address)+sorted[i-1].size && p.size > 0 {
+			l.fail(overlap(p))
+		}
+	}
+}
+
+func (l *linking) finishFiles() {
+	var waits []Wait
+	for _, m := range l.latest {
+		for _, p := range m.pieces {
+			l.emit(p)
+			l.pieces = append(l.pieces, p)
+			waits = append(waits, l.waitsOf(p)...)
+		}
+	}
+	slices.SortStableFunc(l.pieces, func(a, b *piece) int { return cmp.Or(byAddress(a, b), cmp.Compare(a.size, b.size)) })
+	l.commitNames(waits)
+	if start, ok := l.findStart(); ok {
+		l.start = &start
+	}
+}
+
+func (p *Program) findStart() (uint32, bool) {
+	if p.target.StartsAtTop {
+		return p.target.Map.Code, len(p.pieces) > 0 && p.pieces[0].size > 0
+	}
+	if entry := p.bestEntry(CodeSymbol); entry != nil {
+		m := entry.piece.module
+		if entry.item.Label.Global || entry.name() == m.unit.Entry || m.outline.Start == flow.None {
+			return entry.symbol().Value(), true
+		}
+		return m.addressOf(m.outline.Start)
+	}
+	for _, m := range p.latest {
+		if m.outline.Top == flow.None {
+			continue
+		}
+		if entry := p.bestEntry(SubroutineSymbol); entry != nil && m.outline.Start != m.outline.Top {
+			return entry.symbol().Value(), true
+		}
+		if m.outline.Start == flow.None {
+			return m.addressOf(m.outline.Top)
+		}
+		return m.addressOf(m.outline.Start)
+	}
+	return 0, false
+}
+
+func (m *module) addressOf(item int) (uint32, bool) {
+	p, address := m.locate(item)
+	return address, p != nil
+}
+
+// bestEntry returns the entry name that the files' toolchain would start at,
+// among those of top-level code or those of subroutines.
+func (p *Program) bestEntry(kind SymbolKind) (best *label) {
+	for _, m := range p.latest {
+		candidates := m.subroutines
+		if kind == CodeSymbol && m.outline.Entry != flow.None {
+			candidates = []*label{m.labels[m.outline.Entry]}
+		}
+		for _, own := range candidates {
+			rank := flow.EntryRank(own.name())
+			if own.kind == kind && (rank > 0 || kind == CodeSymbol) && (best == nil || rank < flow.EntryRank(best.name())) {
+				best = own
+			}
+		}
+	}
+	return best
+}
+
+// Load writes a program that Files returned to a machine's memory, and makes it
+// that machine's guide.
+func (p *Program) Load(m *machine.Machine) error {
+	for _, section := range p.pieces {
+		if err := section.write(m); err != nil {
+			return err
+		}
+	}
+	m.SetGuide(p)
+	return nil
+}
+
+// Start returns where a program that Files returned starts, with its mode bit.
+func (p *Program) Start() (address uint32, ok bool) {
+	if p.start == nil {
+		return 0, false
+	}
+	return *p.start, true
+}
+
+// DataEnd returns the address just past the data that follows on from the
+// map's Data, which a large program may take past the map's Heap.
+func (p *Program) DataEnd() uint32 {
+	end := p.target.dataStart()
+	for _, section := range p.pieces {
+		if section.address >= end && !section.fixed || section.address == end {
+			end = uint32(section.span().end)
+		}
+	}
+	return end
+}
+
+// Code returns the bytes of the code sections of a program that Files returned.
+func (p *Program) Code() (code []byte) {
+	var sections []*piece
+	for _, section := range p.pieces {
+		if section.sectionKind() == assembler.CodeSection && !p.target.isApart(&assembler.Section{Fixed: section.fixed, Address: section.address}) {
+			sections = append(sections, section)
+		}
+	}
+	for _, section := range sections {
+		code = append(code, make([]byte, max(0, int(section.address-sections[0].address)-len(code)))...)
+		for _, s := range section.slots {
+			if s.blank() {
+				code = append(code, slices.Repeat([]byte{s.item.Fill}, int(s.size))...)
+			} else {
+				code = append(code, section.bytes[s.at:s.at+s.size]...)
+			}
+		}
+	}
+	return code
+}

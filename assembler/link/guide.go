@@ -1,0 +1,106 @@
+package link
+
+import (
+	"slices"
+
+	"asmbook/assembler"
+	"asmbook/machine"
+	"asmbook/machine/diagnostic"
+)
+
+// At describes a code address, given with its mode bit.
+func (p *Program) At(pc uint32) machine.Spot {
+	address := pc &^ 1
+	if address == p.target.Map.End&^1 {
+		return machine.Spot{End: true}
+	}
+	if holder, i := p.slotAt(address); holder != nil {
+		if spot, ok := holder.spotAt(i, address); ok {
+			return spot
+		}
+	}
+	if d := p.Undefined(address); d != nil {
+		return machine.Spot{Fault: d}
+	}
+	if s, ok := p.stubAt(address); ok && s.Address == address {
+		return machine.Spot{Routine: p.target.Routines[p.routines[s.Name]]}
+	}
+	return machine.Spot{Fault: diagnostic.Errorf(diagnostic.BadAddress, "the program jumped to 0x%08X, where there is no code", address).
+		Advisef("Check the register or stack slot that the address came from.")}
+}
+
+// spotAt looks at the slot that holds an address, and at the empty ones that start there.
+func (p *piece) spotAt(last int, address uint32) (spot machine.Spot, ok bool) {
+	offset := address - p.address
+	for i := last; i >= 0 && p.slots[i].offset == offset; i-- {
+		switch s := &p.slots[i]; {
+		case s.kind == finishSlot:
+			return machine.Spot{End: true}, true
+		case s.kind == overrunSlot:
+			return machine.Spot{Fault: p.missingReturn(i)}, true
+		case s.is(assembler.LabelItem) && p.module.labels[s.index].kind == SubroutineSymbol:
+			spot.Entry = true
+		}
+	}
+	switch s := &p.slots[last]; {
+	case s.is(assembler.InstructionItem):
+		spot.End, spot.Pseudo = p.module.outline.Halts(int(s.index)), s.item.Pseudo
+	case s.kind == veneerSlot:
+		_, spot.Pseudo = p.veneerAt(address)
+		return spot, spot.Pseudo
+	default:
+		spot.Data = !s.is(assembler.AlignItem) || !s.item.PadsWithCode()
+	}
+	return spot, int64(offset) < p.size
+}
+
+func (p *piece) missingReturn(edge int) *diagnostic.Diagnostic {
+	subroutine := p.module.subroutines[p.slots[edge].owner]
+	last := subroutine.item
+	for _, s := range slices.Backward(p.slots[:edge]) {
+		if s.is(assembler.InstructionItem) || s.is(assembler.LabelItem) && !s.item.Label.Internal {
+			last = s.item
+			break
+		}
+	}
+	return diagnostic.Errorf(diagnostic.MissingReturn, "%s ran past its last line without returning", subroutine.name()).
+		At(last.Place).Advisef("End %s with a return to its caller.", subroutine.name())
+}
+
+// Undefined returns the error for reaching, or loading from, the address of an
+// awaited name. For any other address it returns nil.
+func (p *Program) Undefined(address uint32) *diagnostic.Diagnostic {
+	s, ok := p.stubAt(address)
+	if !ok || s.Kind != AwaitedSymbol {
+		return nil
+	}
+	wait := p.stubs.waits[p.stubs.byName[s.Name]]
+	if user := p.firstWait(s.Name); user != nil {
+		wait = *user
+	}
+	d := diagnostic.Errorf(diagnostic.UndefinedLabel, "%s uses %s, which is not defined yet", wait.Subroutine, s.Name).At(wait.Place)
+	if guess, ok := diagnostic.Closest(s.Name, slices.Values(p.newLinking().sharedNames())); ok {
+		return d.Advisef("Did you mean %s? If not, run a cell that defines %s, and try again.", guess, s.Name)
+	}
+	return d.Advisef("Run a cell that defines %s, and try again.", s.Name)
+}
+
+// firstWait returns the use of an awaited name that lies lowest in memory. The
+// subroutine that first waited for it may have been replaced since.
+func (p *Program) firstWait(name string) *Wait {
+	var users []*piece
+	if f := p.families[familyOf(name)]; f != nil {
+		for user := range f.users {
+			users = append(users, user)
+		}
+	}
+	slices.SortFunc(users, byAddress)
+	for _, user := range users {
+		for _, wait := range p.newLinking().waitsOf(user) {
+			if wait.Name == name {
+				return &wait
+			}
+		}
+	}
+	return nil
+}

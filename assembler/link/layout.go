@@ -1,0 +1,308 @@
+package link
+
+import (
+	"slices"
+
+	"asmbook/assembler"
+	"asmbook/machine/diagnostic"
+)
+
+// Relaxation starts from the shortest forms. The first passes may also shorten
+// an instruction, so that a guess made on half-settled addresses leaves no
+// trace; after that sizes only grow. A chain of branches that each push the next
+// out of reach would take a pass apiece, so in the end all take their long forms.
+const (
+	freePasses    = 8
+	patientPasses = 40
+)
+
+// A group is pieces that follow one another from an address.
+type group struct {
+	base   uint32
+	pieces []*piece
+	gap    int64 // left after each piece
+}
+
+// place gives the group's slots their addresses, and returns its size.
+func (g *group) place() int64 {
+	address := int64(g.base)
+	for i, p := range g.pieces {
+		if i > 0 {
+			address = alignUp(address, p.alignment)
+			g.pieces[i-1].capacity = address - int64(g.pieces[i-1].address)
+		}
+		p.address = uint32(address)
+		p.place()
+		p.capacity = max(p.size+g.gap, 1)
+		address += p.capacity
+	}
+	return address - int64(g.base)
+}
+
+func (g *group) alignment() uint32 {
+	alignment := uint32(2 * word)
+	for _, p := range g.pieces {
+		alignment = max(alignment, p.alignment)
+	}
+	return alignment
+}
+
+func (p *piece) place() {
+	offset := int64(0)
+	for i := range p.slots {
+		s := &p.slots[i]
+		s.offset = uint32(offset)
+		if s.kind != itemSlot || s.item.Kind >= assembler.AlignItem {
+			s.size = uint32(p.sizeAt(s, offset))
+		}
+		offset += int64(s.size)
+	}
+	p.size = offset
+}
+
+// sizeAt returns the size of a slot whose size may depend on where it lies.
+func (p *piece) sizeAt(s *slot, offset int64) int64 {
+	padding := func(alignment uint32) int64 {
+		return alignUp(int64(p.address)+offset, alignment) - int64(p.address) - offset
+	}
+	switch {
+	case s.is(assembler.AlignItem):
+		return padding(uint32(s.item.Size))
+	case s.is(assembler.OriginItem):
+		return min(max(int64(s.item.Size)-offset, 0), MaxSize+1)
+	case s.kind == poolSlot && p.pools[s.index].size > 0:
+		return padding(p.pools[s.index].alignment()) + int64(p.pools[s.index].size)
+	case s.kind == veneerSlot && p.reserved > 0:
+		return padding(word) + int64(p.reserved)
+	case s.kind == paddingSlot:
+		return padding(p.rounding())
+	}
+	return int64(s.size)
+}
+
+// rounding returns what GNU as rounds a code section's size up to: the widest
+// alignment asked for in it, up to a word.
+func (p *piece) rounding() uint32 {
+	rounding := uint32(1)
+	for i := 0; i < len(p.slots) && rounding < word; i++ {
+		switch s := &p.slots[i]; {
+		case s.kind == itemSlot && s.item.Section.Kind != assembler.CodeSection:
+			return 1
+		case s.is(assembler.InstructionItem):
+			rounding = max(rounding, word>>s.item.Mode)
+		case s.is(assembler.AlignItem):
+			rounding = max(rounding, uint32(s.item.Size))
+		case s.kind == poolSlot && s.size > 0:
+			rounding = word
+		}
+	}
+	return min(rounding, word)
+}
+
+// An encoding is the assembler.Context of one slot after another.
+type encoding struct {
+	*linking
+	piece   *piece
+	slot    int
+	veneers []veneer
+	routes  map[veneer]uint32 // veneers' addresses, by target and mode
+	scratch []byte
+
+	growing bool // sizes may not shrink
+	long    bool // every branch takes its long form
+	settled bool // the layout may not change
+	cramped bool // the slot asked for room that a settled layout lacks
+	changed bool
+}
+
+func (e *encoding) Address() uint32 { return e.piece.address + e.piece.slots[e.slot].offset }
+
+func (e *encoding) MinSize() int {
+	if e.growing || e.settled {
+		return int(e.piece.slots[e.slot].size)
+	}
+	return 0
+}
+
+func (e *encoding) Symbol(name string) assembler.Symbol {
+	s := &e.piece.slots[e.slot]
+	symbol := e.resolve(e.piece, s, name)
+	symbol.External = symbol.External || e.long && isJump(s)
+	return symbol
+}
+
+func isJump(s *slot) bool {
+	return s.is(assembler.InstructionItem) && (s.item.Flow.Kind == assembler.Branch || s.item.Flow.Kind == assembler.Call)
+}
+
+func (e *encoding) Literal(value assembler.Expr, size int) uint32 {
+	pool, key := e.piece.poolAfter(e.slot), keyOf(value, size)
+	offset, found := pool.offsets[key]
+	switch {
+	case found:
+	case e.settled:
+		e.cramped = true
+	default:
+		offset, e.changed = pool.add(key, value), true
+	}
+	return e.piece.start(pool) + offset
+}
+
+func (e *encoding) Veneer(target uint32) uint32 {
+	key := veneer{target: target, mode: e.piece.slots[e.slot].item.Mode}
+	if address, found := e.routes[key]; found {
+		return address
+	}
+	v := veneer{target, key.mode, e.piece.veneerStart() + e.veneerBytes(), veneerSize(e.target.Language, key.mode)}
+	if e.settled && e.veneerBytes()+v.size > e.piece.reserved {
+		e.cramped = true
+		return v.address
+	}
+	if e.routes == nil {
+		e.routes = map[veneer]uint32{}
+	}
+	e.routes[key], e.veneers = v.address, append(e.veneers, v)
+	return v.address
+}
+
+func (e *encoding) veneerBytes() uint32 {
+	if len(e.veneers) == 0 {
+		return 0
+	}
+	last := e.veneers[len(e.veneers)-1]
+	return last.address + last.size - e.veneers[0].address
+}
+
+func (e *encoding) begin(p *piece) { e.piece, e.veneers, e.routes = p, nil, nil }
+
+// relax finds the size of every item, given a way to place them all.
+func (l *linking) relax(pieces []*piece, place func()) {
+	e := &encoding{linking: l, changed: true}
+	for pass := 0; e.changed; pass++ {
+		place()
+		e.changed, e.growing, e.long = false, pass >= freePasses, pass >= patientPasses
+		for _, p := range pieces {
+			e.size(p)
+		}
+	}
+}
+
+func (e *encoding) size(p *piece) {
+	e.begin(p)
+	for _, i := range p.encoded {
+		s := &p.slots[i]
+		if s.item.Kind != assembler.InstructionItem {
+			continue
+		}
+		e.slot = int(i)
+		e.scratch, _ = s.item.Encoder.Encode(e.scratch[:0], e) // only the verdict on the final layout counts
+		if size := uint32(len(e.scratch)); size > s.size || size < s.size && size > 0 && !e.growing {
+			s.size, e.changed = size, true
+		}
+	}
+	if needed := e.veneerBytes(); needed > p.reserved {
+		p.reserved, e.changed = needed, true
+	}
+}
+
+// emit makes the bytes of a piece whose layout is settled.
+func (l *linking) emit(p *piece) {
+	bytes := make([]byte, 0, min(p.size, 16*int64(len(p.slots))))
+	for i := range p.slots {
+		s := &p.slots[i]
+		s.at = uint32(len(bytes))
+		if !s.blank() {
+			bytes = p.appendFixed(bytes, i)
+		}
+		if s.is(assembler.OriginItem) && int(s.offset) > s.item.Size {
+			l.fail(diagnostic.Errorf(diagnostic.BadOperand, "this would move back to offset %d, but %d bytes come before it", s.item.Size, s.offset).
+				At(s.item.Place).Advisef("Use an offset of at least %d.", s.offset))
+		}
+	}
+	p.bytes = bytes
+	p.image = l.fillIn(p, bytes, l.fail)
+	p.measure()
+}
+
+// appendFixed appends a slot's bytes, with zeros for those that depend on addresses.
+func (p *piece) appendFixed(bytes []byte, i int) []byte {
+	s, language := &p.slots[i], p.module.unit.Language
+	fill := byte(0)
+	switch {
+	case s.size == 0:
+		return bytes
+	case s.kind == itemSlot && s.item.Bytes != nil:
+		return append(bytes, s.item.Bytes...)
+	case language.Padding != nil && s.is(assembler.AlignItem) && s.item.PadsWithCode():
+		return language.Padding(bytes, int(s.size), s.item.Mode)
+	case language.Padding != nil && s.kind == paddingSlot:
+		return language.Padding(bytes, int(s.size), p.modeBefore(i))
+	case s.is(assembler.AlignItem):
+		fill = s.item.Fill
+	}
+	for range s.size {
+		bytes = append(bytes, fill)
+	}
+	return bytes
+}
+
+func (p *piece) modeBefore(i int) assembler.Mode {
+	for _, s := range slices.Backward(p.slots[:i]) {
+		if s.kind == itemSlot {
+			return s.item.Mode
+		}
+	}
+	return p.module.unit.Language.Mode
+}
+
+// fillIn writes into bytes all of a piece that depends on addresses.
+func (l *linking) fillIn(p *piece, bytes []byte, fail func(*diagnostic.Diagnostic)) image {
+	e := &encoding{linking: l, settled: true}
+	e.begin(p)
+	for _, i := range p.encoded {
+		if d := e.encode(int(i), bytes); d != nil {
+			fail(d)
+		}
+	}
+	for _, pool := range p.pools {
+		e.slot = pool.slot
+		for _, literal := range pool.literals {
+			l.put(p.within(bytes, pool.slot, p.start(pool)+literal.offset, literal.size), literal.value.Eval(e))
+		}
+	}
+	for _, v := range e.veneers {
+		copy(p.within(bytes, len(p.slots)-1, v.address, v.size), l.target.Language.Veneer(v.target, v.mode))
+	}
+	return image{bytes, e.veneers}
+}
+
+func (e *encoding) encode(i int, bytes []byte) (d *diagnostic.Diagnostic) {
+	s := &e.piece.slots[i]
+	e.slot, e.cramped = i, false
+	e.scratch, d = s.item.Encoder.Encode(e.scratch[:0], e)
+	if d == nil && (e.cramped || len(e.scratch) != int(s.size)) {
+		d = diagnostic.Errorf(diagnostic.BadOperand, "this instruction cannot reach its label").
+			Advisef("Load the label's address into a register, and use that.")
+	}
+	if d == nil || d.Severity != diagnostic.Error {
+		copy(bytes[s.at:s.at+s.size], e.scratch)
+	}
+	if d != nil && !d.Place.Known() {
+		d.Place = s.item.Place
+	}
+	return d
+}
+
+// within returns the part of a piece's image that lies at an address inside a slot.
+func (p *piece) within(bytes []byte, slot int, address, size uint32) []byte {
+	s := &p.slots[slot]
+	return bytes[s.at+address-p.address-s.offset:][:size:size]
+}
+
+func (l *linking) put(into []byte, value int64) {
+	if order := l.target.Language.ByteOrder(); len(into) == word {
+		order.PutUint32(into, uint32(value))
+	} else {
+		order.PutUint64(into, uint64(value))
+	}
+}

@@ -1,0 +1,270 @@
+package link
+
+import (
+	"asmbook/assembler"
+	"asmbook/assembler/flow"
+	"asmbook/machine/linkage"
+)
+
+// A module is a linked unit: a cell or a file.
+type module struct {
+	unit        *assembler.Unit
+	outline     *flow.Outline
+	id          string
+	serial      int
+	labels      []*label // by item
+	subroutines []*label // by flow.Owner
+	exports     []*label // in source order
+	pieces      []*piece // those that remain
+	similar     map[string]*label
+}
+
+// A label is a label's item, and where it ended up.
+type label struct {
+	item     *assembler.Item
+	piece    *piece
+	slot     int
+	kind     SymbolKind
+	owner    flow.Owner
+	mode     assembler.Mode
+	exported bool   // other units may use it
+	common   *label // another file's data, which this one only declares too
+	size     uint32
+	content  *assembler.Item // the first data that it names
+	header   []string
+	contract linkage.Header
+}
+
+func (l *label) name() string    { return l.item.Label.Name }
+func (l *label) address() uint32 { return l.piece.address + l.piece.slots[l.slot].offset }
+func (l *label) public() bool    { return !l.item.Label.Internal }
+
+func (l *label) symbol() Symbol {
+	s := Symbol{
+		Name: l.name(), Kind: l.kind, Mode: l.mode, Address: l.address(), Size: l.size,
+		Place: l.item.Place, Header: l.header, Contract: l.contract,
+	}
+	if l.content != nil {
+		s.Type, s.Space = l.content.Type, l.content.Kind == assembler.SpaceItem
+	}
+	return s
+}
+
+type pieceKind uint8
+
+const (
+	topLevelPiece   pieceKind = iota
+	subroutinePiece           // one subroutine, or several that share code
+	dataPiece
+	sectionPiece // a section, laid out as it stands
+)
+
+// A piece is a run of items that is placed, and freed, as a whole.
+type piece struct {
+	module    *module
+	kind      pieceKind
+	address   uint32
+	size      int64
+	capacity  int64 // the addresses that it holds, which may be more than it needs
+	alignment uint32
+	fixed     bool // the source chose its address
+
+	slots    []slot
+	encoded  []int32 // the slots whose bytes depend on addresses
+	pools    []*pool
+	labels   []*label
+	reserved uint32 // bytes at its end for veneers
+	image
+
+	uses []use    // the names that it follows
+	pins []*piece // its module's other pieces that it needs
+	gone bool     // it is no longer part of the program
+}
+
+// An image is a piece's bytes, without its reserved space.
+type image struct {
+	bytes   []byte
+	veneers []veneer
+}
+
+// A use is the first mention of a name by one subroutine, or by other code or data.
+type use struct {
+	reference assembler.Reference
+	item      *assembler.Item
+	owner     flow.Owner
+}
+
+type slotKind uint8
+
+const (
+	itemSlot    slotKind = iota
+	poolSlot             // literals
+	veneerSlot           // the piece's veneers
+	finishSlot           // reaching it ends the run
+	overrunSlot          // reaching it means that a subroutine has no return
+	paddingSlot          // rounds a section off
+)
+
+// A slot is the room that an item takes, or that the linker adds.
+type slot struct {
+	item   *assembler.Item
+	offset uint32 // from the piece's address
+	size   uint32
+	at     uint32 // where its bytes start in the image
+	index  int32  // of its item in the unit, or of its pool in the piece
+	owner  flow.Owner
+	kind   slotKind
+}
+
+func (s *slot) is(kind assembler.ItemKind) bool { return s.kind == itemSlot && s.item.Kind == kind }
+
+// blank reports whether a slot's bytes are left out of the image.
+func (s *slot) blank() bool {
+	const largestPadding = 1 << 12
+	return s.is(assembler.SpaceItem) || s.is(assembler.OriginItem) || s.is(assembler.AlignItem) && s.size > largestPadding
+}
+
+// word is the alignment that suits any instruction and any literal.
+const word = 4
+
+func newModule(unit *assembler.Unit, outline *flow.Outline) *module {
+	m := &module{unit: unit, outline: outline, labels: make([]*label, len(unit.Items))}
+	mode := unit.Language.Mode
+	for position := len(outline.Order) - 1; position >= 0; position-- {
+		i := int(outline.Order[position])
+		switch item := &unit.Items[i]; {
+		case item.Kind == assembler.InstructionItem:
+			mode = item.Mode
+		case item.Kind != assembler.LabelItem:
+		case !outline.IsCode(i):
+			m.labels[i] = &label{item: item, kind: DataSymbol, owner: outline.Owners[i]}
+		default:
+			if outline.Next(i) == flow.None {
+				mode = item.Mode
+			}
+			m.labels[i] = &label{item: item, kind: CodeSymbol, owner: outline.Owners[i], mode: mode}
+		}
+	}
+	for _, subroutine := range outline.Subroutines {
+		m.labels[subroutine.Label].kind = SubroutineSymbol
+		m.subroutines = append(m.subroutines, m.labels[subroutine.Label])
+	}
+	return m
+}
+
+// readHeaders reads each subroutine's contract, from replacements if it is named there.
+func (m *module) readHeaders(registers flow.Registers, replacements map[string][]string) {
+	for _, l := range m.subroutines {
+		header, replaced := replacements[l.name()]
+		if !replaced {
+			header = l.item.Label.Header
+		}
+		l.header, l.contract = header, flow.ReadHeader(header, registers)
+	}
+}
+
+// own returns the module's label that a name was found to mean, or nil.
+func (m *module) own(name string) *label {
+	if i := m.outline.Labels.Exact(name); i != flow.None {
+		return m.labels[i]
+	}
+	return m.similar[name]
+}
+
+func (m *module) newPiece(kind pieceKind) *piece {
+	p := &piece{module: m, kind: kind, alignment: word}
+	m.pieces = append(m.pieces, p)
+	return p
+}
+
+// add appends one of the unit's items.
+func (p *piece) add(index int32) {
+	item := &p.module.unit.Items[index]
+	s := slot{item: item, index: index, owner: p.module.outline.Owners[index], size: uint32(len(item.Bytes))}
+	switch item.Kind {
+	case assembler.LabelItem:
+		l := p.module.labels[index]
+		l.piece, l.slot = p, len(p.slots)
+		p.labels = append(p.labels, l)
+	case assembler.PoolItem:
+		p.addPool()
+		return
+	case assembler.AlignItem:
+		p.alignment = max(p.alignment, uint32(item.Size))
+	case assembler.SpaceItem:
+		s.size = uint32(min(item.Size, MaxSize+1))
+	}
+	if item.Encoder != nil {
+		p.encoded = append(p.encoded, int32(len(p.slots)))
+		s.size = firstGuess(item)
+	}
+	p.slots = append(p.slots, s)
+}
+
+// firstGuess is the least that an item can take. The mode bit halves an
+// instruction, since it is there to say that two-byte addresses are in use.
+func firstGuess(item *assembler.Item) uint32 {
+	if item.Kind == assembler.DataItem {
+		return uint32(item.Size)
+	}
+	return word >> item.Mode
+}
+
+func (p *piece) addPool() {
+	p.slots = append(p.slots, slot{kind: poolSlot, index: int32(len(p.pools)), owner: flow.Data})
+	p.pools = append(p.pools, &pool{slot: len(p.slots) - 1})
+}
+
+// addEdge marks where code ends.
+func (p *piece) addEdge(owner flow.Owner, size uint32) {
+	kind := overrunSlot
+	if owner < 0 {
+		kind = finishSlot
+	}
+	p.slots = append(p.slots, slot{kind: kind, owner: owner, size: size})
+}
+
+// close gives a piece of code room for its last literals and its veneers.
+func (p *piece) close() {
+	p.addPool()
+	p.slots = append(p.slots, slot{kind: veneerSlot, owner: flow.Data})
+}
+
+func (p *piece) span() span { return span{int64(p.address), int64(p.address) + p.capacity} }
+
+// measure works out the size of each subroutine and of each labelled piece of data.
+func (p *piece) measure() {
+	var open []*label // the labels of the data being passed
+	ended := false
+	for i := range p.slots {
+		s := &p.slots[i]
+		switch {
+		case s.is(assembler.LabelItem):
+			l := p.module.labels[s.index]
+			if ended && l.public() || l.kind != DataSymbol {
+				open, ended = open[:0], false
+			}
+			if l.kind == DataSymbol && l.public() {
+				open = append(open, l)
+			}
+		case s.is(assembler.DataItem) || s.is(assembler.SpaceItem):
+			p.extend(open, s)
+			ended = true
+		case s.is(assembler.InstructionItem):
+			open = open[:0]
+			if s.owner >= 0 && p.module.subroutines[s.owner].piece == p {
+				p.extend(p.module.subroutines[s.owner:s.owner+1], s)
+			}
+		}
+	}
+}
+
+// extend makes labels reach to the end of a slot.
+func (p *piece) extend(labels []*label, s *slot) {
+	for _, l := range labels {
+		if l.content == nil && l.kind == DataSymbol {
+			l.content = s.item
+		}
+		l.size = max(s.offset+s.size, p.slots[l.slot].offset) - p.slots[l.slot].offset
+	}
+}

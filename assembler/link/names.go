@@ -1,0 +1,282 @@
+package link
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"asmbook/assembler"
+	"asmbook/assembler/flow"
+	"asmbook/machine/diagnostic"
+)
+
+// A family is the names that differ only in case, since any of them may stand
+// for another.
+type family struct {
+	labels []*label // the newest definition of each spelling
+	users  map[*piece]struct{}
+}
+
+func familyOf(name string) string { return strings.ToLower(name) }
+
+func spelt(labels []*label, name string) int {
+	return slices.IndexFunc(labels, func(l *label) bool { return l.name() == name })
+}
+
+// stubSize spaces out the addresses of library routines and awaited names.
+const stubSize = 16
+
+// stubs gives addresses to the names that are awaited. They follow the library's.
+type stubs struct {
+	waits  []Wait // a free address has no Name
+	byName map[string]int
+}
+
+// A Wait is a name that a subroutine uses and nothing defines yet.
+type Wait struct {
+	Subroutine, Name string
+	Place            diagnostic.Place // of the first use
+}
+
+func (t *Target) stubAddress(index int) uint32 { return t.Map.Library + uint32(index)*stubSize }
+
+// A linking is the work on one change. It sees the program as it will be once
+// the change is applied, and alters nothing in it.
+type linking struct {
+	*Program
+	labels   map[string][]*label // the families that change, as they will be
+	changed  []string            // the same families, in the order that they changed
+	newStubs map[string]int
+	nextStub int
+	replaced map[*piece]bool // blocks of data whose place is being taken
+	exact    bool            // labels have the values that GNU as gives them
+	problems diagnostic.List
+}
+
+func (p *Program) newLinking() *linking {
+	return &linking{Program: p, labels: map[string][]*label{}, newStubs: map[string]int{}, replaced: map[*piece]bool{}}
+}
+
+func (l *linking) fail(d *diagnostic.Diagnostic) {
+	if len(l.problems) < MaxErrors {
+		l.problems = append(l.problems, d)
+	}
+}
+
+func (l *linking) failed() bool { return l.problems.FirstError() != nil }
+
+// report returns the problems in the order of their lines.
+func (l *linking) report() diagnostic.List {
+	slices.SortStableFunc(l.problems, func(a, b *diagnostic.Diagnostic) int {
+		if a.Place.File != b.Place.File || a.Place.Cell != b.Place.Cell {
+			return 0
+		}
+		return a.Place.Line - b.Place.Line
+	})
+	return l.problems
+}
+
+func (p *Program) relatives(key string) []*label {
+	if f := p.families[key]; f != nil {
+		return f.labels
+	}
+	return nil
+}
+
+func (l *linking) relatives(key string) []*label {
+	if labels, changes := l.labels[key]; changes {
+		return labels
+	}
+	return l.Program.relatives(key)
+}
+
+func newest(relatives []*label, name string) *label {
+	if i := spelt(relatives, name); i >= 0 {
+		return relatives[i]
+	}
+	return nil
+}
+
+// newest returns the definition of just this spelling, or nil.
+func (p *Program) newest(name string) *label { return newest(p.relatives(familyOf(name)), name) }
+func (l *linking) newest(name string) *label { return newest(l.relatives(familyOf(name)), name) }
+
+// define makes a label the newest of its name. With a nil label, it withdraws the name.
+func (l *linking) define(name string, definition *label) {
+	key := familyOf(name)
+	if _, changes := l.labels[key]; !changes {
+		l.changed = append(l.changed, key)
+	}
+	labels := slices.DeleteFunc(slices.Clone(l.relatives(key)), func(old *label) bool { return old.name() == name })
+	if definition != nil {
+		definition.exported = true
+		labels = append(labels, definition)
+	}
+	l.labels[key] = labels
+}
+
+func (l *linking) isDefined(name string) bool {
+	_, inLibrary := l.routines[name]
+	return inLibrary || l.newest(name) != nil
+}
+
+// follow returns the label or the library routine that a name means outside
+// the unit that uses it.
+func (l *linking) follow(name string) (definition *label, routine int, found bool) {
+	relatives := l.relatives(familyOf(name))
+	if definition = newest(relatives, name); definition != nil {
+		return definition, 0, true
+	}
+	if routine, found = l.routines[name]; found || len(relatives) != 1 {
+		return nil, routine, found
+	}
+	return relatives[0], 0, true
+}
+
+// follows reports whether a slot's use of its own module's label goes to the
+// newest definition. A subroutine's branch to its own start stays a loop.
+func (l *linking) follows(s *slot, own *label) bool {
+	switch {
+	case l.whole || !own.exported:
+		return false
+	case own.kind == SubroutineSymbol:
+		return s.owner != own.owner
+	}
+	return own.piece.gone || l.replaced[own.piece]
+}
+
+// resolve returns what a name stands for in one of a piece's slots.
+func (l *linking) resolve(p *piece, s *slot, name string) assembler.Symbol {
+	own := p.module.own(name)
+	if own != nil && !l.follows(s, own) {
+		symbol := l.valueOf(own)
+		// GNU as leaves room for the linker to send these branches elsewhere.
+		symbol.External = l.whole && isJump(s) && (own.piece != p || own.item.Label.Global)
+		return symbol
+	}
+	if own != nil {
+		name = own.name()
+	}
+	symbol := l.outside(name)
+	// Top-level code that no name keeps is gone before anything can move.
+	passing := own != nil && s.owner == flow.TopLevel && p.module.outline.Entry == flow.None
+	symbol.External = !passing && (!l.whole || isJump(s))
+	return symbol
+}
+
+func (l *linking) outside(name string) assembler.Symbol {
+	definition, index, found := l.follow(name)
+	if definition != nil {
+		return l.valueOf(definition)
+	}
+	if !found {
+		index = len(l.target.Routines) + l.stubFor(name)
+	}
+	return assembler.Symbol{Address: l.target.stubAddress(index), Mode: l.target.Language.Mode, Code: true, Subroutine: true}
+}
+
+func (l *linking) valueOf(own *label) assembler.Symbol {
+	own = cmp.Or(own.common, own)
+	symbol := assembler.Symbol{Address: own.address(), Mode: own.mode, Code: own.kind != DataSymbol}
+	if symbol.Code {
+		found := own.kind == SubroutineSymbol || flow.EntryRank(own.name()) > 0 && own.owner == flow.TopLevel
+		symbol.Subroutine = own.item.Label.Function || own.piece.module.unit.Keil || found && !l.exact
+	}
+	return symbol
+}
+
+// stubFor returns the index of an awaited name's address.
+func (l *linking) stubFor(name string) int {
+	if index, found := l.stubs.byName[name]; found {
+		return index
+	}
+	if index, found := l.newStubs[name]; found {
+		return index
+	}
+	for l.nextStub < len(l.stubs.waits) && l.stubs.waits[l.nextStub].Name != "" {
+		l.nextStub++
+	}
+	if limit := StubSpace/stubSize - len(l.target.Routines); l.nextStub == limit {
+		l.fail(diagnostic.Errorf(diagnostic.TooLarge, "the program waits for more than %d names", limit).
+			Advisef("Define some of them first."))
+	}
+	l.newStubs[name] = l.nextStub
+	l.nextStub++
+	return l.nextStub - 1
+}
+
+// waitsOf lists the names that a piece uses and nothing defines.
+func (l *linking) waitsOf(p *piece) (waits []Wait) {
+	for _, u := range p.uses {
+		name := u.reference.Name
+		if own := p.module.own(name); own != nil && !l.follows(&slot{owner: u.owner}, own) {
+			continue
+		}
+		if _, _, found := l.follow(name); !found {
+			waits = append(waits, Wait{Subroutine: p.userName(u), Name: name, Place: u.item.PlaceOf(u.reference)})
+		}
+	}
+	return waits
+}
+
+// userName names the subroutine, or else the data or code, that a use is in.
+func (p *piece) userName(u use) string {
+	if u.owner >= 0 {
+		return p.module.subroutines[u.owner].name()
+	}
+	if i := slices.IndexFunc(p.labels, (*label).public); i >= 0 {
+		return p.labels[i].name()
+	}
+	return ""
+}
+
+// commitNames makes the change's definitions, and the names that it waits for, the program's.
+func (l *linking) commitNames(waits []Wait) {
+	for _, key := range l.changed {
+		l.family(key).labels = l.labels[key]
+		l.prune(key)
+	}
+	for name, index := range l.stubs.byName {
+		if _, _, found := l.follow(name); found || l.families[familyOf(name)] == nil {
+			l.stubs.waits[index] = Wait{}
+			delete(l.stubs.byName, name)
+		}
+	}
+	for _, wait := range slices.Backward(waits) {
+		index := l.stubFor(wait.Name)
+		l.stubs.waits = append(l.stubs.waits, make([]Wait, max(0, index+1-len(l.stubs.waits)))...)
+		l.stubs.waits[index], l.stubs.byName[wait.Name] = wait, index
+	}
+}
+
+func (p *Program) family(key string) *family {
+	if p.families[key] == nil {
+		p.families[key] = &family{}
+	}
+	return p.families[key]
+}
+
+func (p *Program) prune(key string) {
+	if f := p.families[key]; f != nil && len(f.labels) == 0 && len(f.users) == 0 {
+		delete(p.families, key)
+	}
+}
+
+func (p *Program) addUser(user *piece) {
+	for _, u := range user.uses {
+		f := p.family(familyOf(u.reference.Name))
+		if f.users == nil {
+			f.users = map[*piece]struct{}{}
+		}
+		f.users[user] = struct{}{}
+	}
+}
+
+func (p *Program) removeUser(user *piece) {
+	for _, u := range user.uses {
+		if key := familyOf(u.reference.Name); p.families[key] != nil {
+			delete(p.families[key].users, user)
+			p.prune(key)
+		}
+	}
+}

@@ -1,0 +1,100 @@
+package link
+
+import (
+	"slices"
+
+	"asmbook/assembler"
+)
+
+// A pool holds the literals that the code before it loads.
+type pool struct {
+	slot     int
+	literals []literal // in the order asked for
+	offsets  map[literalKey]uint32
+	size     uint32
+	wide     bool     // it holds a doubleword, and so is aligned for one
+	holes    []uint32 // words skipped to align doublewords, which later words fill as GNU as has them do
+}
+
+type literal struct {
+	value        assembler.Expr
+	offset, size uint32
+}
+
+type literalKey struct {
+	text   string
+	number int64
+	size   int
+}
+
+func keyOf(value assembler.Expr, size int) literalKey {
+	if number, ok := value.Constant(); ok {
+		return literalKey{"", number, size}
+	}
+	if label, offset := value.Base(); label != "" {
+		return literalKey{label, offset, size}
+	}
+	return literalKey{value.String(), 0, size}
+}
+
+func (p *pool) alignment() uint32 {
+	if p.wide {
+		return 2 * word
+	}
+	return word
+}
+
+// add returns the offset of a new literal.
+func (p *pool) add(key literalKey, value assembler.Expr) uint32 {
+	size := uint32(key.size)
+	if size > word && p.size%size != 0 {
+		p.holes = append(p.holes, p.size)
+		p.size += word
+	}
+	offset := p.size
+	if size == word && len(p.holes) > 0 {
+		offset, p.holes = p.holes[0], p.holes[1:]
+	} else {
+		p.size += size
+	}
+	if p.offsets == nil {
+		p.offsets = map[literalKey]uint32{}
+	}
+	p.offsets[key], p.wide = offset, p.wide || size > word
+	p.literals = append(p.literals, literal{value, offset, size})
+	return offset
+}
+
+// start returns the address of the first literal of one of a piece's pools.
+func (p *piece) start(pool *pool) uint32 {
+	return uint32(alignUp(int64(p.address+p.slots[pool.slot].offset), pool.alignment()))
+}
+
+// poolAfter returns the first pool that lies after a slot, or nil.
+func (p *piece) poolAfter(slot int) *pool {
+	i, _ := slices.BinarySearchFunc(p.pools, slot, func(pool *pool, slot int) int { return pool.slot - slot })
+	if i == len(p.pools) {
+		return nil
+	}
+	return p.pools[i]
+}
+
+// A veneer is a jump that a branch goes by, to get further or into another mode.
+type veneer struct {
+	target  uint32
+	mode    assembler.Mode
+	address uint32
+	size    uint32
+}
+
+func veneerSize(language *assembler.Language, mode assembler.Mode) uint32 {
+	if language.Veneer == nil {
+		return 0
+	}
+	return uint32(alignUp(int64(len(language.Veneer(0, mode))), word))
+}
+
+// veneerStart returns the address of a piece's first veneer.
+func (p *piece) veneerStart() uint32 {
+	return uint32(alignUp(int64(p.address+p.slots[len(p.slots)-1].offset), word))
+}

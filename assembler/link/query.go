@@ -1,0 +1,246 @@
+package link
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"asmbook/assembler"
+	"asmbook/machine/diagnostic"
+	"asmbook/machine/linkage"
+)
+
+// overlapping returns the pieces that hold any of a span's addresses.
+func (p *Program) overlapping(s span) []*piece {
+	first := sort.Search(len(p.pieces), func(i int) bool { return p.pieces[i].span().end > s.start })
+	end := sort.Search(len(p.pieces), func(i int) bool { return p.pieces[i].span().start >= s.end })
+	return p.pieces[first:max(first, end)]
+}
+
+// slotAt returns the piece that holds an address, and the index of the last of
+// its slots to start at or before it. The piece is nil if there is none.
+func (p *Program) slotAt(address uint32) (*piece, int) {
+	i := sort.Search(len(p.pieces), func(i int) bool { return p.pieces[i].address > address }) - 1
+	if i < 0 || int64(address) >= p.pieces[i].span().end {
+		return nil, 0
+	}
+	holder := p.pieces[i]
+	return holder, sort.Search(len(holder.slots), func(i int) bool { return holder.slots[i].offset > address-holder.address }) - 1
+}
+
+// holding returns the slot whose bytes include an address, or nil.
+func (p *Program) holding(address uint32) (*piece, *slot) {
+	holder, i := p.slotAt(address)
+	if holder == nil || address-holder.address >= holder.slots[i].offset+holder.slots[i].size {
+		return nil, nil
+	}
+	return holder, &holder.slots[i]
+}
+
+// stubAt returns the library routine or awaited name at an address.
+func (p *Program) stubAt(address uint32) (Symbol, bool) {
+	if address-p.target.Map.Library >= StubSpace {
+		return Symbol{}, false
+	}
+	return p.stub(int(address-p.target.Map.Library) / stubSize)
+}
+
+func (p *Program) stub(index int) (Symbol, bool) {
+	s := Symbol{Kind: LibrarySymbol, Address: p.target.stubAddress(index), Mode: p.target.Language.Mode}
+	if index < len(p.target.Routines) {
+		s.Name = p.target.Routines[index].Name
+	} else if index -= len(p.target.Routines); index < len(p.stubs.waits) {
+		s.Kind, s.Name, s.Place = AwaitedSymbol, p.stubs.waits[index].Name, p.stubs.waits[index].Place
+	}
+	return s, s.Name != ""
+}
+
+// anyLabel returns the newest label of a name that is still in the program,
+// whether or not other units may use it.
+func (p *Program) anyLabel(name string) (found *label) {
+	consider := func(m *module) {
+		if own := m.own(name); own != nil && !own.piece.gone && (found == nil || m.serial > found.piece.module.serial) {
+			found = own
+		}
+	}
+	for _, m := range p.latest {
+		consider(m)
+	}
+	for i := 0; i < len(p.pieces) && (found == nil || found.piece.module.serial < p.serial); i++ {
+		if i == 0 || p.pieces[i].module != p.pieces[i-1].module {
+			consider(p.pieces[i].module)
+		}
+	}
+	return found
+}
+
+func (p *Program) lookup(name string) *label {
+	if definition := p.newest(name); definition != nil {
+		return definition
+	}
+	if own := p.anyLabel(name); own != nil && !own.exported {
+		return own
+	}
+	return nil
+}
+
+// Lookup returns the newest subroutine or data of a name; failing that, a label
+// in code, a library routine, an awaited name, or the only name that differs
+// from it just in case.
+func (p *Program) Lookup(name string) (Symbol, bool) {
+	if own := p.lookup(name); own != nil {
+		return own.symbol(), true
+	}
+	if index, found := p.routines[name]; found {
+		return p.stub(index)
+	}
+	if index, found := p.stubs.byName[name]; found {
+		return p.stub(len(p.target.Routines) + index)
+	}
+	if relatives := p.relatives(familyOf(name)); len(relatives) == 1 {
+		return relatives[0].symbol(), true
+	}
+	return Symbol{}, false
+}
+
+// Symbols lists the program's subroutines, data and entry names by address,
+// then the names that it awaits.
+func (p *Program) Symbols() (symbols []Symbol) {
+	for _, holder := range p.pieces {
+		for _, own := range holder.labels {
+			if p.whole && own.public() && own.kind != CodeSymbol || own.exported && p.newest(own.name()) == own {
+				symbols = append(symbols, own.symbol())
+			}
+		}
+	}
+	for index := range p.stubs.waits {
+		if symbol, ok := p.stub(len(p.target.Routines) + index); ok {
+			symbols = append(symbols, symbol)
+		}
+	}
+	return symbols
+}
+
+// nearest returns the last public label at or before an address, in the same
+// piece. Of several at one address, a subroutine's or data's comes before others.
+func (p *Program) nearest(address uint32) (found *label) {
+	holder, slot := p.slotAt(address)
+	if holder == nil {
+		return nil
+	}
+	end, _ := slices.BinarySearchFunc(holder.labels, slot+1, func(l *label, slot int) int { return cmp.Compare(l.slot, slot) })
+	for _, own := range slices.Backward(holder.labels[:end]) {
+		switch {
+		case found != nil && (found.kind != CodeSymbol || own.address() != found.address()):
+			return found
+		case own.public():
+			found = own
+		}
+	}
+	return found
+}
+
+// Nearest returns the last label at or before an address, within the same
+// stretch of code or data.
+func (p *Program) Nearest(address uint32) (Symbol, bool) {
+	if own := p.nearest(address); own != nil {
+		return own.symbol(), true
+	}
+	return p.stubAt(address)
+}
+
+// LabelAt returns a label that stands exactly at an address, or "". The address
+// of code may carry its mode bit.
+func (p *Program) LabelAt(address uint32) string {
+	if s, ok := p.Nearest(address); ok && (s.Address == address || s.Value() == address) {
+		return s.Name
+	}
+	return ""
+}
+
+// DataAt returns the labelled data that holds an address.
+func (p *Program) DataAt(address uint32) (Symbol, bool) {
+	if own := p.nearest(address); own != nil && own.kind == DataSymbol && address-own.address() < own.size {
+		return own.symbol(), true
+	}
+	return Symbol{}, false
+}
+
+// throughVeneer returns where the veneer at an address leads, or else the address.
+func (p *Program) throughVeneer(address uint32) uint32 {
+	if holder, s := p.holding(address); s != nil && s.kind == veneerSlot {
+		if v, ok := holder.veneerAt(address); ok {
+			return v.target &^ 1
+		}
+	}
+	return address
+}
+
+func (p *piece) veneerAt(address uint32) (veneer, bool) {
+	i := sort.Search(len(p.veneers), func(i int) bool { return p.veneers[i].address+p.veneers[i].size > address })
+	if i == len(p.veneers) || p.veneers[i].address > address {
+		return veneer{}, false
+	}
+	return p.veneers[i], true
+}
+
+func (p *Program) enclosing(address uint32) *label {
+	if holder, s := p.holding(address); s != nil && s.owner >= 0 {
+		return holder.module.subroutines[s.owner]
+	}
+	return nil
+}
+
+// Enclosing returns the subroutine, library routine or awaited name that holds
+// a code address.
+func (p *Program) Enclosing(pc uint32) (Symbol, bool) {
+	address := p.throughVeneer(pc &^ 1)
+	if own := p.enclosing(address); own != nil {
+		return own.symbol(), true
+	}
+	return p.stubAt(address)
+}
+
+// SubroutineAt returns what checks need to know of the subroutine or library
+// routine that holds a code address.
+func (p *Program) SubroutineAt(pc uint32) (linkage.Subroutine, bool) {
+	s, ok := p.Enclosing(pc)
+	own := p.enclosing(s.Address)
+	return linkage.Subroutine{
+		Name: s.Name, Entry: s.Value(), Place: s.Place, Header: s.Contract,
+		Declared: own != nil && own.item.Label.Function, Library: ok && s.Kind == LibrarySymbol,
+	}, ok
+}
+
+// PlaceAt returns the source of what lies at an address, or the zero Place. The
+// address of code may carry its mode bit.
+func (p *Program) PlaceAt(address uint32) diagnostic.Place {
+	if _, s := p.holding(address); s != nil {
+		return s.place()
+	}
+	return diagnostic.Place{}
+}
+
+// Addresses returns, with its mode bit, the first instruction of each stretch
+// of code that the line of a place became. A line with only a label stands for
+// the instruction after it.
+func (p *Program) Addresses(line diagnostic.Place) (addresses []uint32) {
+	for _, holder := range p.pieces {
+		if holder.gone || holder.kind == dataPiece {
+			continue
+		}
+		wanted, inside := false, false
+		for _, s := range holder.slots {
+			here := s.kind == itemSlot && s.item.Place.SameLine(line)
+			wanted = wanted || here && s.is(assembler.LabelItem) && holder.module.outline.IsCode(int(s.index))
+			if !s.is(assembler.InstructionItem) {
+				continue
+			}
+			if (here || wanted) && !inside {
+				addresses = append(addresses, holder.address+s.offset|uint32(s.item.Mode))
+			}
+			wanted, inside = false, here
+		}
+	}
+	return addresses
+}
