@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"asmbook/assembler"
+	"asmbook/machine/libc"
 )
 
 // A step is an item's node in the control-flow graph. Labels are nodes too, so
@@ -179,7 +180,7 @@ func (g *graph) describeCall(i int32) {
 	switch {
 	case target != None:
 		g.steps[target].facts |= called
-	case endsProgram(name):
+	case libc.NeverReturns(name):
 		s.facts |= quits
 	}
 }
@@ -199,7 +200,7 @@ func (g *graph) describeJump(i int32) {
 		s.target = target
 		g.steps[target].facts |= branchedTo
 		g.refineBranch(i)
-	case endsProgram(name):
+	case libc.NeverReturns(name):
 		s.facts |= branches
 	case !flow.Relative:
 		s.facts |= branches | leaves
@@ -218,8 +219,6 @@ func (g *graph) refineBranch(i int32) {
 		}
 	}
 }
-
-func endsProgram(name string) bool { return name == "exit" || name == "_exit" || name == "abort" }
 
 // content returns the instruction or data at or shortly after item i, or None.
 func (g *graph) content(i int32) int32 {

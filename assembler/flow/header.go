@@ -103,6 +103,7 @@ type headerReader struct {
 	registers Registers
 	under     heading
 	named     []result
+	MayReturn machine.RegSet
 }
 
 // A result is a register named under a results heading.

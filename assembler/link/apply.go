@@ -46,7 +46,7 @@ func (c *Change) write(m *machine.Machine) (err error) {
 	// An awaited name may turn out to be data, so a load from it must fail too.
 	for _, index := range c.linking.newStubs {
 		target := &c.linking.target
-		err = cmp.Or(err, m.Guard(target.stubAddress(len(target.Routines)+index), stubSize))
+		err = cmp.Or(err, m.Guard(target.stub(len(target.Routines)+index).Address, stubSize))
 	}
 	return err
 }
@@ -183,10 +183,13 @@ func (p *Program) adopt(m *module) {
 // settleConstants gives later cells the value of each constant, such as
 // "length = . - text", that is worked out from labels which they cannot name.
 func (l *linking) settleConstants(m *module) {
-	if m.unit.Definitions == nil {
+	d, ok := any(m.unit.Definitions).(interface {
+		Settle(func(assembler.Expr) (int64, bool))
+	})
+	if !ok {
 		return
 	}
-	m.unit.Definitions.Settle(func(e assembler.Expr) (int64, bool) {
+	d.Settle(func(e assembler.Expr) (int64, bool) {
 		labels := &privateLabels{linking: l, module: m}
 		value := e.Eval(labels)
 		return value, labels.private && !labels.unknown

@@ -84,7 +84,7 @@ func (b *binding) findOwn(name string) *label {
 }
 
 func (b *binding) bindOutside(u use) {
-	if _, _, found := b.follow(u.reference.Name); found {
+	if _, found := b.follow(u.reference.Name); found {
 		return
 	}
 	b.unknown = append(b.unknown, u)
@@ -178,7 +178,7 @@ func (l *linking) sharedNames() (names []string) {
 			names = append(names, definition.name())
 		}
 	}
-	for name := range l.routines {
+	for name := range l.library {
 		names = append(names, name)
 	}
 	return names

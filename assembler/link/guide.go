@@ -23,7 +23,7 @@ func (p *Program) At(pc uint32) machine.Spot {
 		return machine.Spot{Fault: d}
 	}
 	if s, ok := p.stubAt(address); ok && s.Address == address {
-		return machine.Spot{Routine: p.target.Routines[p.routines[s.Name]]}
+		return machine.Spot{Routine: p.target.Routines[(address-p.target.Map.Library)/stubSize]}
 	}
 	return machine.Spot{Fault: diagnostic.Errorf(diagnostic.BadAddress, "the program jumped to 0x%08X, where there is no code", address).
 		Advisef("Check the register or stack slot that the address came from.")}

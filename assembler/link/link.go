@@ -22,6 +22,8 @@ type Target struct {
 	Map *machine.Map
 	// Routines may be called without being defined.
 	Routines []*machine.Routine
+	// Variables gives the addresses of the library's data, such as stdin.
+	Variables map[string]uint32
 	// StartsAtTop makes a file start at its first word, whatever its labels.
 	StartsAtTop bool
 }
@@ -66,7 +68,7 @@ func (s Symbol) Value() uint32 { return s.Address | uint32(s.Mode) }
 type Program struct {
 	target    Target
 	registers *flow.RegisterTable
-	routines  map[string]int // indices of target.Routines
+	library   map[string]assembler.Symbol
 
 	pieces   []*piece           // by address
 	families map[string]*family // by lower-case name
@@ -89,14 +91,17 @@ func New(target Target) *Program {
 	p := &Program{
 		target:    target,
 		registers: flow.NewRegisterTable(target.Language, target.ISA),
-		routines:  make(map[string]int, len(target.Routines)),
+		library:   make(map[string]assembler.Symbol, len(target.Routines)+len(target.Variables)),
 		families:  map[string]*family{},
 		stubs:     stubs{byName: map[string]int{}},
 		free:      newSpace(target.Map),
 		cells:     map[string]*module{},
 	}
 	for i, routine := range target.Routines {
-		p.routines[routine.Name] = i
+		p.library[routine.Name] = target.stub(i)
+	}
+	for name, address := range target.Variables {
+		p.library[name] = assembler.Symbol{Address: address}
 	}
 	return p
 }

@@ -38,7 +38,10 @@ type Wait struct {
 	Place            diagnostic.Place // of the first use
 }
 
-func (t *Target) stubAddress(index int) uint32 { return t.Map.Library + uint32(index)*stubSize }
+// stub returns what the library's routine of an index stands for. Awaited names take the indices after the routines'.
+func (t *Target) stub(index int) assembler.Symbol {
+	return assembler.Symbol{Address: t.Map.Library + uint32(index)*stubSize, Mode: t.Language.Mode, Code: true, Subroutine: true}
+}
 
 // A linking is the work on one change. It sees the program as it will be once
 // the change is applied, and alters nothing in it.
@@ -116,21 +119,21 @@ func (l *linking) define(name string, definition *label) {
 }
 
 func (l *linking) isDefined(name string) bool {
-	_, inLibrary := l.routines[name]
+	_, inLibrary := l.library[name]
 	return inLibrary || l.newest(name) != nil
 }
 
-// follow returns the label or the library routine that a name means outside
-// the unit that uses it.
-func (l *linking) follow(name string) (definition *label, routine int, found bool) {
+// follow returns the label that a name means outside the unit that uses it. The
+// label is nil if the name is the library's, or is not found.
+func (l *linking) follow(name string) (definition *label, found bool) {
 	relatives := l.relatives(familyOf(name))
 	if definition = newest(relatives, name); definition != nil {
-		return definition, 0, true
+		return definition, true
 	}
-	if routine, found = l.routines[name]; found || len(relatives) != 1 {
-		return nil, routine, found
+	if _, found = l.library[name]; found || len(relatives) != 1 {
+		return nil, found
 	}
-	return relatives[0], 0, true
+	return relatives[0], true
 }
 
 // follows reports whether a slot's use of its own module's label goes to the
@@ -165,14 +168,13 @@ func (l *linking) resolve(p *piece, s *slot, name string) assembler.Symbol {
 }
 
 func (l *linking) outside(name string) assembler.Symbol {
-	definition, index, found := l.follow(name)
-	if definition != nil {
+	switch definition, found := l.follow(name); {
+	case definition != nil:
 		return l.valueOf(definition)
+	case found:
+		return l.library[name]
 	}
-	if !found {
-		index = len(l.target.Routines) + l.stubFor(name)
-	}
-	return assembler.Symbol{Address: l.target.stubAddress(index), Mode: l.target.Language.Mode, Code: true, Subroutine: true}
+	return l.target.stub(len(l.target.Routines) + l.stubFor(name))
 }
 
 func (l *linking) valueOf(own *label) assembler.Symbol {
@@ -180,7 +182,7 @@ func (l *linking) valueOf(own *label) assembler.Symbol {
 	symbol := assembler.Symbol{Address: own.address(), Mode: own.mode, Code: own.kind != DataSymbol}
 	if symbol.Code {
 		found := own.kind == SubroutineSymbol || flow.EntryRank(own.name()) > 0 && own.owner == flow.TopLevel
-		symbol.Subroutine = own.item.Label.Function || own.piece.module.unit.Keil || found && !l.exact
+		symbol.Subroutine = own.item.Label.Function || found && !l.exact
 	}
 	return symbol
 }
@@ -212,7 +214,7 @@ func (l *linking) waitsOf(p *piece) (waits []Wait) {
 		if own := p.module.own(name); own != nil && !l.follows(&slot{owner: u.owner}, own) {
 			continue
 		}
-		if _, _, found := l.follow(name); !found {
+		if _, found := l.follow(name); !found {
 			waits = append(waits, Wait{Subroutine: p.userName(u), Name: name, Place: u.item.PlaceOf(u.reference)})
 		}
 	}
@@ -237,7 +239,7 @@ func (l *linking) commitNames(waits []Wait) {
 		l.prune(key)
 	}
 	for name, index := range l.stubs.byName {
-		if _, _, found := l.follow(name); found || l.families[familyOf(name)] == nil {
+		if _, found := l.follow(name); found || l.families[familyOf(name)] == nil {
 			l.stubs.waits[index] = Wait{}
 			delete(l.stubs.byName, name)
 		}

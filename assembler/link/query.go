@@ -46,7 +46,7 @@ func (p *Program) stubAt(address uint32) (Symbol, bool) {
 }
 
 func (p *Program) stub(index int) (Symbol, bool) {
-	s := Symbol{Kind: LibrarySymbol, Address: p.target.stubAddress(index), Mode: p.target.Language.Mode}
+	s := Symbol{Kind: LibrarySymbol, Address: p.target.stub(index).Address, Mode: p.target.Language.Mode}
 	if index < len(p.target.Routines) {
 		s.Name = p.target.Routines[index].Name
 	} else if index -= len(p.target.Routines); index < len(p.stubs.waits) {
@@ -91,8 +91,8 @@ func (p *Program) Lookup(name string) (Symbol, bool) {
 	if own := p.lookup(name); own != nil {
 		return own.symbol(), true
 	}
-	if index, found := p.routines[name]; found {
-		return p.stub(index)
+	if s, found := p.library[name]; found {
+		return Symbol{Name: name, Kind: LibrarySymbol, Address: s.Address, Mode: s.Mode}, true
 	}
 	if index, found := p.stubs.byName[name]; found {
 		return p.stub(len(p.target.Routines) + index)
