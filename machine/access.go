@@ -43,7 +43,7 @@ func (e *AccessError) Error() string {
 
 // Load reads 1, 2 or 4 bytes as a program would, at any alignment.
 func (m *Machine) Load(address, size uint32) (uint32, error) {
-	if err := m.interruption(); err != nil {
+	if err := m.labour(); err != nil {
 		return 0, err
 	}
 	a := Access{Address: address, Size: size, Reg: Zero, Base: Zero}
@@ -53,14 +53,15 @@ func (m *Machine) Load(address, size uint32) (uint32, error) {
 
 // Store writes 1, 2 or 4 bytes as a program would, at any alignment.
 func (m *Machine) Store(address, size, value uint32) error {
-	if err := m.interruption(); err != nil {
+	if err := m.labour(); err != nil {
 		return err
 	}
 	return m.store(&Access{Address: address, Size: size, Store: true, Value: value, Reg: Zero, Base: Zero}, tagSet)
 }
 
-// interruption lets a service that works through megabytes be interrupted.
-func (m *Machine) interruption() error {
+// labour counts one access by a service, and lets one that works through megabytes be interrupted.
+func (m *Machine) labour() error {
+	m.laboured++
 	if m.effort > m.tiresAt && m.run != nil && m.run.ctx != nil {
 		return m.run.ctx.Err()
 	}

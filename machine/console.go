@@ -41,6 +41,9 @@ func (m *Machine) Print(text []byte) error {
 	return nil
 }
 
+// Unread returns the input that the run was given and has not read by the present moment.
+func (r *Run) Unread() string { return string(r.input[r.m.taken:]) }
+
 // ReadByte takes the next byte of input, asking the console for a line if need
 // be. It returns io.EOF at the end of input; a service passes any other error on.
 func (m *Machine) ReadByte() (byte, error) {

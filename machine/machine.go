@@ -27,6 +27,7 @@ type Machine struct {
 	effort   int64  // slow work so far, in units of one instruction
 	copied   int64  // bytes of pages copied since the last checkpoint
 	ownState map[any]bool
+	laboured int64 // loads and stores that services have made
 	tiresAt  int64 // the effort at which the present slice ends
 	leaveTo  int   // the executor pauses when fewer calls than this are open
 	failure  error // why the executor last returned

@@ -131,13 +131,18 @@ func (m *Machine) AtBreakpoint() bool { return m.breakpoints[m.at.pc&^1] }
 // Continue runs from the present moment until the moment given, or until
 // something stops it. A breakpoint on the very first instruction does not, so
 // check AtBreakpoint before the first Continue. Moments already reached are replayed.
+//
+// A routine such as memset is one instruction however much it does, so the run
+// also stops with Limit once services have made as many loads and stores as it
+// was allowed instructions.
 func (r *Run) Continue(ctx context.Context, until int64) Stop {
 	m := r.m
 	m.run, r.ctx = r, ctx
 	defer func() { r.ctx = nil }()
 	var err error
-	frontier := r.frontier
-	for err == nil && m.Count() < until && !r.atEnd() && m.depth >= m.leaveTo {
+	frontier, labourLimit := r.frontier, max(until-m.Count(), minLabour)
+	m.laboured = 0
+	for err == nil && m.Count() < until && !r.atEnd() && m.depth >= m.leaveTo && m.laboured < labourLimit {
 		m.halfDone = false
 		if err = ctx.Err(); err == nil {
 			err = r.slice(until)
@@ -155,6 +160,8 @@ func (r *Run) Continue(ctx context.Context, until int64) Stop {
 	}
 	return stop
 }
+
+const minLabour = 1 << 24
 
 // slice runs for a fraction of a millisecond, and does the housekeeping that is due.
 func (r *Run) slice(until int64) error {

@@ -54,8 +54,8 @@ func (r *Run) Step() *Step {
 	return s
 }
 
-// Seek moves to a moment between 0 and the frontier.
-func (r *Run) Seek(moment int64) {
+// MoveTo moves to a moment between 0 and the frontier.
+func (r *Run) MoveTo(moment int64) {
 	r.replay(min(max(moment, 0), r.frontier), false)
 }
 

@@ -66,6 +66,7 @@ type Diagnostic struct {
 	Place    Place  // the line to change
 	Story    []Note // the lines involved, in the order they ran; Place leads unless it is among them
 	Advice   string // what to change, as a sentence
+	Fatal    bool   // a finding that led to the error which stopped the run
 }
 
 // Errorf returns an error with no place yet.
