@@ -14,7 +14,8 @@ type Step struct {
 	IsReturn    bool // it is written as a return, wherever it went
 	Routine     *Routine
 
-	Depth            int // open calls before it
+	Depth            int    // open calls before it
+	Site             uint32 // the call that opened the innermost of them
 	Called, Returned bool
 
 	Before        Registers // the machine holds the registers after it
@@ -32,7 +33,7 @@ func (r *Run) Step() *Step {
 		return nil
 	}
 	s := &r.step
-	*s = Step{At: m.Count(), PC: m.at.pc, Depth: m.depth, Before: *m.Registers(), Accesses: s.Accesses[:0], Output: s.Output[:0]}
+	*s = Step{At: m.Count(), PC: m.at.pc, Depth: m.depth, Site: m.top().Site, Before: *m.Registers(), Accesses: s.Accesses[:0], Output: s.Output[:0]}
 	first := m.find(m.at, single)
 	about := m.notes[first].about
 	m.reads.clear()

@@ -54,7 +54,7 @@ func (c *Convention) Contract(h Header) Contract {
 	if len(h.Results) > 0 {
 		k.Results = h.Results
 		k.Declared = machine.SetOf(h.Results...) &^ machine.SetOf(c.isa.SP, c.isa.Link)
-		k.MustSet = k.Declared &^ machine.SetOf(k.Arguments...)
+		k.MustSet = k.Declared &^ machine.SetOf(h.Arguments...)
 	}
 	k.Promise.Results = machine.SetOf(k.Results...)
 	k.Preserved = c.Preserved &^ machine.SetOf(c.isa.SP) &^ k.Promise.Results &^ h.Destroys

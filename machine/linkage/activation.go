@@ -1,0 +1,204 @@
+package linkage
+
+import (
+	"cmp"
+	"slices"
+
+	"asmbook/machine"
+)
+
+// An activation is what one call's own instructions did, up to some moment.
+// The calls that it made in turn count as single instructions.
+type activation struct {
+	frame    *machine.Frame
+	regs     [machine.CoreRegisters]life
+	slots    map[uint32]*slot
+	moves    []stackMove // those not yet undone
+	highest  uint32      // of the stack pointer
+	sp       uint32      // at the end
+	calls    map[uint32]event
+	lastCall event
+	returned life // of the address that its last return used
+
+	upset    bool  // a callee left the stack pointer other than it promised
+	jumpedIn event // a branch to another subroutine that was no tail call
+	jumpedTo Subroutine
+	cameBack event // a branch to its own return address
+	complete bool  // it was followed all the way
+}
+
+// A life is what an activation did with one register.
+type life struct {
+	save       event // copied the caller's value somewhere
+	firstWrite event
+	lastWrite  event
+	loadedFrom *slot // what lastWrite loaded, if it was a load
+	restore    event // the last load of the saved value
+
+	computed    event  // the last write that was no restore
+	computedAs  uint32 // its value
+	servedSince bool   // that value went on to be an address or an argument
+}
+
+// A slot is a word of memory as an activation left it.
+type slot struct {
+	saved    bool // it holds, or held, the caller's value of reg
+	reg      machine.Reg
+	save     event
+	store    event // a later store by the same activation
+	tampered bool  // a callee changed it
+}
+
+type stackMove struct {
+	event
+	by int32
+}
+
+// follow replays a frame from its entry to a moment.
+func (v *review) follow(f *machine.Frame, until int64) *activation {
+	sp := f.Regs[v.isa.SP]
+	a := &activation{frame: f, slots: map[uint32]*slot{}, calls: map[uint32]event{}, highest: sp, sp: sp}
+	v.moveTo(f.At)
+	depth := v.m.Depth()
+	for s := range v.steps(f.At, until) {
+		e := v.event(s)
+		v.recordStores(a, s, e)
+		v.recordWrites(a, s, e)
+		v.recordControl(a, s, e)
+		a.moveStack(e, v.m.R[v.isa.SP])
+		if s.Called {
+			v.passCall(a, e, depth, until)
+		}
+		if v.m.Depth() < depth || v.spent() {
+			break
+		}
+	}
+	a.complete = v.run.Count() >= until || v.m.Depth() < depth
+	return a
+}
+
+// holdsCallers reports whether r still has the value that it had on entry.
+func (a *activation) holdsCallers(r machine.Reg) bool {
+	l := &a.regs[r]
+	return !l.lastWrite.happened || l.lastWrite == l.restore
+}
+
+func (v *review) recordStores(a *activation, s *machine.Step, e event) {
+	for _, access := range s.Accesses {
+		address, r := access.Address&^3, access.Reg
+		switch old := a.slots[address]; {
+		case !access.Store:
+		case r < machine.CoreRegisters && access.Size == 4 && a.holdsCallers(r) && (!a.regs[r].save.happened || v.inStack(address)):
+			a.slots[address] = &slot{saved: true, reg: r, save: e}
+			if !a.regs[r].save.happened {
+				a.regs[r].save = e
+			}
+		case old != nil:
+			old.store = e
+		}
+	}
+}
+
+func (v *review) recordWrites(a *activation, s *machine.Step, e event) {
+	for _, access := range s.Accesses {
+		if access.Base < machine.CoreRegisters {
+			a.regs[access.Base].servedSince = true
+		}
+		if s.IsReturn && !access.Store && !v.isa.Tracked.Has(access.Reg) {
+			a.returned = life{lastWrite: e, loadedFrom: a.load(access)}
+		}
+	}
+	if s.IsReturn && a.returned.lastWrite != e && s.Reads&^machine.SetOf(v.isa.SP) != 0 {
+		a.returned = a.regs[(s.Reads &^ machine.SetOf(v.isa.SP)).First()]
+	}
+	for r := range s.Writes.All() {
+		l := &a.regs[r]
+		l.write(e)
+		if access, ok := transferOf(s, r, false); ok {
+			l.loadedFrom = a.load(access)
+		}
+		if from := l.loadedFrom; from != nil && from.saved && from.reg == r && !from.store.happened {
+			l.restore = e
+			continue
+		}
+		l.computed, l.computedAs = e, v.m.R[r]
+		l.servedSince = len(s.Accesses) > 0 && s.Accesses[0].Base == r && l.loadedFrom == nil
+	}
+}
+
+func (l *life) write(e event) {
+	if l.lastWrite, l.loadedFrom = e, nil; !l.firstWrite.happened {
+		l.firstWrite = e
+	}
+}
+
+// load returns the slot that an access reads.
+func (a *activation) load(access machine.Access) *slot {
+	from := a.slots[access.Address]
+	if from == nil {
+		return &slot{}
+	}
+	from.tampered = !from.store.happened && access.Value != a.frame.Regs[from.reg]
+	return from
+}
+
+func (v *review) recordControl(a *activation, s *machine.Step, e event) {
+	if !s.Branched || s.Called || s.Returned || s.IsReturn {
+		return
+	}
+	if s.Next == a.frame.Return && !a.cameBack.happened {
+		a.cameBack = e
+	}
+	tailCall := v.m.R[v.isa.SP] == a.frame.Regs[v.isa.SP] && v.m.R[v.isa.Link] == a.frame.Regs[v.isa.Link]
+	if tailCall || s.Next == a.frame.Entry {
+		return
+	}
+	if to, ok := v.program.SubroutineAt(s.Next); ok && to.Entry == s.Next {
+		a.jumpedIn, a.jumpedTo = e, to
+	}
+}
+
+// moveStack notes the stack pointer's new value. A move that undoes the one before it cancels it.
+func (a *activation) moveStack(e event, sp uint32) {
+	by := int32(sp - a.sp)
+	a.sp, a.highest = sp, max(a.highest, sp)
+	if by == 0 {
+		return
+	}
+	sum := by
+	for i := len(a.moves) - 1; i >= max(len(a.moves)-machine.CoreRegisters, 0); i-- {
+		if sum += a.moves[i].by; sum == 0 {
+			a.moves = a.moves[:i]
+			return
+		}
+	}
+	a.moves = append(a.moves, stackMove{e, by})
+}
+
+// passCall goes past the call that the step e made.
+func (v *review) passCall(a *activation, e event, depth int, until int64) {
+	callee := v.m.Frames()[len(v.m.Frames())-1]
+	a.calls[callee.Return|1], a.lastCall = e, e
+	if v.finishCall(depth, until); v.m.Depth() != depth {
+		return
+	}
+	sp := v.m.R[v.isa.SP]
+	a.upset = a.upset || !callee.StackVaries && sp != a.sp+uint32(callee.StackDelta)
+	a.moveStack(e, sp)
+	for r := range v.isa.Tracked.All() {
+		a.regs[r].servedSince = true
+		if r != v.isa.SP && !callee.Preserved.Has(r) && v.m.R[r] != callee.Regs[r] {
+			a.regs[r].write(e)
+		}
+	}
+}
+
+// misfilled reports whether a register's last value came from where another was saved.
+func (l *life) misfilled(r machine.Reg) bool {
+	from := l.loadedFrom
+	return from != nil && from.saved && from.reg != r && !from.store.happened && !from.tampered
+}
+
+func (a *activation) inOrderWritten(regs machine.RegSet) []machine.Reg {
+	return slices.SortedFunc(regs.All(), func(p, q machine.Reg) int { return cmp.Compare(a.regs[p].firstWrite.at, a.regs[q].firstWrite.at) })
+}

@@ -1,0 +1,188 @@
+package linkage
+
+import (
+	"asmbook/machine"
+	"asmbook/machine/diagnostic"
+)
+
+// notPreserved looks at a return that left preserved registers or the stack pointer wrong.
+func (v *review) notPreserved(s *machine.Suspicion) {
+	f, sp := &s.Frame, v.isa.SP
+	var fresh machine.RegSet
+	for r := range s.Regs.All() {
+		if v.isNew(cause{diagnostic.ClobberedRegister, f.Entry, r}) {
+			fresh |= machine.SetOf(r)
+		}
+	}
+	if fresh == 0 {
+		return
+	}
+	a := v.follow(f, s.At+1)
+	if fresh.Has(sp) && !v.branchedAway(a, s) {
+		v.unbalanced(a, s)
+	}
+	regs := fresh &^ machine.SetOf(sp)
+	var unsaved, misfilled machine.RegSet
+	for r := range regs.All() {
+		switch l := &a.regs[r]; {
+		case !l.firstWrite.happened || l.loadedFrom != nil && l.loadedFrom.tampered:
+			regs &^= machine.SetOf(r) // a callee did it, and has a finding of its own
+			delete(v.causes, cause{diagnostic.ClobberedRegister, f.Entry, r})
+		case (s.Regs.Has(sp) || a.upset) && (l.save.happened || l.loadedFrom != nil):
+			regs &^= machine.SetOf(r) // with the stack pointer wrong, so is every restore
+		case l.misfilled(r):
+			misfilled |= machine.SetOf(r)
+		case !l.save.happened:
+			unsaved |= machine.SetOf(r)
+		}
+	}
+	if misfilled != 0 {
+		regs &^= v.wrongSlot(a, misfilled)
+	}
+	if unsaved &= regs; unsaved != 0 {
+		v.unsaved(a, s, unsaved)
+	}
+	if regs &^= unsaved; regs != 0 && a.complete {
+		v.unrestored(a, s, regs)
+	}
+}
+
+func (v *review) clobbered(a *activation, regs machine.RegSet, at event) *finding {
+	return v.report(diagnostic.ClobberedRegister, at.pc, "%s changed %s, which its caller expects to keep", v.name(a.frame), v.list(regs))
+}
+
+// unsaved reports preserved registers that were written and never saved.
+func (v *review) unsaved(a *activation, s *machine.Suspicion, regs machine.RegSet) {
+	first, use, used := regs.First(), event{}, regs.First()
+	for r := range regs.All() {
+		if a.regs[r].firstWrite.at < a.regs[first].firstWrite.at {
+			first = r
+		}
+		if e := v.callersUse(a, s, r); e.happened && (!use.happened || e.at < use.at) {
+			use, used = e, r
+		}
+	}
+	if !use.happened {
+		used = first
+	}
+	f, set := v.clobbered(a, regs, a.regs[first].firstWrite), v.callersWrite(a.frame, used)
+	f.tell(set, "the caller set %s", v.isa.Name(used))
+	for _, r := range a.inOrderWritten(regs) {
+		f.tell(a.regs[r].firstWrite, "%s was %s; this overwrote it", v.isa.Name(r), number(a.frame.Regs[r]))
+	}
+	f.hurt(use, used, "the caller then used "+v.itOr(regs, used))
+	f.Advisef("Save %s: %s.", pronoun(regs), f.saving(a, regs))
+	if use.happened && !set.happened {
+		f.Advice += " If it is a result, say so in the header: " + v.header(a.frame.Entry, "Return: "+v.isa.Name(used))
+	}
+}
+
+func (v *review) itOr(among machine.RegSet, r machine.Reg) string {
+	if among.Len() == 1 {
+		return "it"
+	}
+	return v.isa.Name(r)
+}
+
+// callersUse returns where a register that a frame left changed was next used.
+func (v *review) callersUse(a *activation, s *machine.Suspicion, r machine.Reg) event {
+	if v.moveTo(s.At + 1); v.m.R[r] == a.frame.Regs[r] {
+		return event{}
+	}
+	use, _ := v.nextUse(r, s.At+1)
+	return use
+}
+
+// callersWrite returns where a frame's callers last set a register, if that was in this run.
+func (v *review) callersWrite(f *machine.Frame, r machine.Reg) event {
+	v.moveTo(f.At)
+	depth := v.m.Depth()
+	return v.latest(0, f.At, func(s *machine.Step) bool { return s.Writes.Has(r) && s.Depth < depth })
+}
+
+// unrestored reports preserved registers that were saved, and still came back changed.
+func (v *review) unrestored(a *activation, s *machine.Suspicion, regs machine.RegSet) {
+	r := a.inOrderWritten(regs)[0]
+	l, name := &a.regs[r], v.isa.Name(r)
+	var f *finding
+	switch from := l.loadedFrom; {
+	case from != nil && from.saved && from.reg == r:
+		f = v.clobbered(a, regs, from.store).tell(l.save, "this saved %s", name).
+			tell(from.store, "this overwrote the saved copy").tell(l.lastWrite, "so this restored the wrong value")
+		f.Advisef("Give each saved register and each local variable a slot of its own.")
+	case l.restore.happened:
+		f = v.clobbered(a, regs, l.lastWrite).tell(l.restore, "this restored %s", name).tell(l.lastWrite, "this changed it again")
+		f.Advisef("Restore %s after its last use, just before the return.", name)
+	case from != nil && l.lastWrite != l.firstWrite && v.loadsFromStack(l.lastWrite):
+		f = v.clobbered(a, regs, l.lastWrite).tell(l.save, "this saved %s", name).tell(l.lastWrite, "this loaded it from somewhere else")
+		f.Advisef("Restore %s from the slot where it was saved.", name)
+	default:
+		f = v.clobbered(a, regs, l.firstWrite).tell(l.save, "this saved %s", name).
+			tell(l.firstWrite, "%s was %s; this overwrote it", name, number(a.frame.Regs[r])).tellAt(s.PC, "this returned without restoring it")
+		f.Advisef("Restore %s on every path to a return: %s.", pronoun(regs), f.saving(a, regs))
+	}
+	if use := v.callersUse(a, s, r); use.happened {
+		f.Fatal = v.ledToStop(use, r)
+	}
+}
+
+func (v *review) loadsFromStack(e event) bool {
+	s := v.stepAt(e.at)
+	return len(s.Accesses) > 0 && v.inStack(s.Accesses[0].Address)
+}
+
+// wrongSlot reports registers restored from other registers' slots, and returns all that are involved.
+func (v *review) wrongSlot(a *activation, regs machine.RegSet) (involved machine.RegSet) {
+	r := regs.First()
+	for q := range regs.All() {
+		involved |= machine.SetOf(q, a.regs[q].loadedFrom.reg)
+		if a.regs[q].lastWrite.at < a.regs[r].lastWrite.at {
+			r = q
+		}
+	}
+	v.reportWrongSlot(a, r, &a.regs[r])
+	return involved
+}
+
+func (v *review) reportWrongSlot(a *activation, r machine.Reg, l *life) *finding {
+	from := l.loadedFrom
+	name, other := v.isa.Name(r), v.isa.Name(from.reg)
+	f := v.report(diagnostic.WrongSlot, l.lastWrite.pc, "%s restored %s from the slot where it saved %s", v.name(a.frame), name, other)
+	own := a.regs[r].save
+	if own.at < from.save.at {
+		f.tell(own, "this saved %s", name)
+	}
+	f.tell(from.save, "this saved %s", other)
+	if own.at > from.save.at {
+		f.tell(own, "this saved %s", name)
+	}
+	f.tell(l.lastWrite, "this loaded %s from the slot of %s", name, other)
+	f.Advisef("Restore the same registers that were saved, each from its own slot: the last one pushed is the first one popped.")
+	return f
+}
+
+// callerSlot looks at a store to a word that seemed to hold a caller's saved register.
+func (v *review) callerSlot(s *machine.Suspicion) {
+	r, frames := s.Regs.First(), v.framesAt(s.At)
+	writer := &frames[len(frames)-1]
+	if v.causes[cause{diagnostic.CallerFrameOverwritten, s.PC, 0}] || writer.StackVaries ||
+		s.Address-writer.Regs[v.isa.SP] < uint32(max(writer.StackDelta, 0)) {
+		return
+	}
+	saved := v.follow(&s.Frame, s.At).slots[s.Address]
+	if saved == nil || saved.reg != r || saved.store.happened || v.findings.Has(diagnostic.UnbalancedStack) {
+		return
+	}
+	// A subroutine that takes its arguments off the stack may put results there; unbalanced-stack speaks to that.
+	if v.moveTo(s.At); v.m.R[v.isa.SP] > writer.Regs[v.isa.SP] {
+		return
+	}
+	v.isNew(cause{diagnostic.CallerFrameOverwritten, s.PC, 0})
+	what, store := "its caller's "+v.isa.Name(r), v.eventAt(s)
+	if r == v.isa.Link {
+		what = "its return address"
+	}
+	f := v.report(diagnostic.CallerFrameOverwritten, store.pc, "%s overwrote the slot where %s saved %s", v.name(writer), v.name(&s.Frame), what).
+		tell(saved.save, "%s saved %s at 0x%08X", v.name(&s.Frame), v.isa.Name(r), s.Address).tell(store, "this overwrote it")
+	f.Advisef("Store only in space that is yours: lower %s to make room first, and check offsets and the lengths of arrays.", v.isa.Name(v.isa.SP))
+}

@@ -1,0 +1,95 @@
+package linkage
+
+import (
+	"fmt"
+	"slices"
+
+	"asmbook/machine"
+	"asmbook/machine/diagnostic"
+)
+
+// imbalance returns how far above where it promised an activation left the stack pointer.
+func (v *review) imbalance(a *activation) int32 {
+	if a.frame.StackVaries {
+		return 0
+	}
+	return int32(a.sp-a.frame.Regs[v.isa.SP]) - a.frame.StackDelta
+}
+
+// maxMoves bounds the stack moves that one story tells.
+const maxMoves = 3
+
+// unbalanced reports a return with the stack pointer in the wrong place, unless a callee is to blame.
+func (v *review) unbalanced(a *activation, s *machine.Suspicion) {
+	if a.upset {
+		delete(v.causes, cause{diagnostic.ClobberedRegister, a.frame.Entry, v.isa.SP})
+		return
+	}
+	if !a.complete {
+		v.moveTo(s.At + 1)
+		a.sp = v.m.R[v.isa.SP]
+	}
+	off, sp, moves := v.imbalance(a), v.isa.Name(v.isa.SP), totals(a.moves)
+	where, than, culprit := "lower", "on entry", s.PC
+	if off > 0 {
+		where = "higher"
+	}
+	if a.frame.StackDelta != 0 {
+		than = "its header says"
+	}
+	if i := slices.IndexFunc(moves, func(m stackMove) bool { return m.by > 0 == (off > 0) }); i >= 0 {
+		culprit = moves[i].pc
+	}
+	f := v.report(diagnostic.UnbalancedStack, culprit, "%s returned with %s %d bytes %s than %s", v.name(a.frame), sp, max(off, -off), where, than)
+	for _, move := range moves[:min(len(moves), maxMoves)] {
+		f.tell(move.event, "%s", move.describe(sp))
+	}
+	if s.Kind != machine.NotPreserved {
+		f.tellAt(s.PC, "this returned to the wrong place")
+		f.Advisef("Pop exactly what was pushed, on every path to a return.")
+		return
+	}
+	f.tellAt(s.PC, "this returned")
+	pops, pushes := (a.highest-a.frame.Regs[v.isa.SP])/4, (a.highest-a.sp)/4
+	f.Advisef("Pop exactly what was pushed, on every path to a return. If it passes values on the stack on purpose, say so in the header: %s",
+		v.header(a.frame.Entry, fmt.Sprintf("Stack: pops %d, pushes %d", pops, pushes)))
+}
+
+// totals adds up the moves of each instruction.
+func totals(moves []stackMove) (sums []stackMove) {
+	for _, move := range moves {
+		if i := slices.IndexFunc(sums, func(m stackMove) bool { return m.pc == move.pc }); i >= 0 {
+			sums[i].by += move.by
+		} else {
+			sums = append(sums, move)
+		}
+	}
+	return sums
+}
+
+func (m stackMove) describe(sp string) string {
+	if m.by < 0 {
+		return fmt.Sprintf("this lowered %s by %d", sp, -m.by)
+	}
+	return fmt.Sprintf("this raised %s by %d", sp, m.by)
+}
+
+// misalignedCall reports a call with the stack misaligned, if it was the caller that made it so.
+func (v *review) misalignedCall(s *machine.Suspicion) {
+	frames, align, sp := v.framesAt(s.At), v.convention.Alignment, v.isa.Name(v.isa.SP)
+	caller, value := &frames[len(frames)-1], v.m.R[v.isa.SP]
+	if len(frames) > 1 && caller.Regs[v.isa.SP]%align != 0 || caller.Forgotten > 0 {
+		return
+	}
+	odd := stackMove{event: event{pc: s.PC}}
+	for _, move := range v.follow(caller, s.At).moves {
+		if uint32(move.by)%align != 0 {
+			odd = move
+		}
+	}
+	if v.isNew(cause{diagnostic.MisalignedStack, odd.pc, 0}) {
+		v.report(diagnostic.MisalignedStack, odd.pc, "%s made a call with %s not a multiple of %d", v.name(caller), sp, align).
+			tell(odd.event, "%s", odd.describe(sp)).tellAt(s.PC, "%s was 0x%08X at this call", sp, value).
+			Advisef("The %s convention wants %s to move by multiples of %d: push an even number of registers.", v.convention.Name, sp, align)
+	}
+}

@@ -1,0 +1,136 @@
+package linkage
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"asmbook/machine"
+	"asmbook/machine/diagnostic"
+)
+
+// A finding is a diagnostic that is being written.
+type finding struct {
+	*diagnostic.Diagnostic
+	v *review
+}
+
+// tell adds an event to the story, if it happened.
+func (f *finding) tell(e event, format string, args ...any) *finding {
+	if e.happened {
+		f.tellAt(e.pc, format, args...)
+	}
+	return f
+}
+
+// tellAt adds an instruction to the story. Two things said in turn of one line become one note.
+func (f *finding) tellAt(pc uint32, format string, args ...any) *finding {
+	place, says := f.v.program.PlaceAt(pc), fmt.Sprintf(format, args...)
+	if n := len(f.Story); n > 0 && f.Story[n-1].Place.SameLine(place) {
+		f.Story[n-1].Says += ", and " + strings.TrimPrefix(says, "this ")
+	} else {
+		f.Notef(place, "%s", says)
+	}
+	return f
+}
+
+// hurt ends the story with the use of a bad value in r, if there was one.
+func (f *finding) hurt(use event, r machine.Reg, says string) *finding {
+	if use.happened {
+		f.Fatal = f.v.ledToStop(use, r)
+	}
+	return f.tell(use, "%s", says)
+}
+
+// code returns instructions in the letter case that the story's lines use for registers.
+func (f *finding) code(instructions string) string {
+	for _, note := range f.Story {
+		code, _, _ := strings.Cut(strings.NewReplacer("@", ";", "//", ";").Replace(note.Place.Text), ";")
+		for word := range strings.FieldsFuncSeq(code, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) }) {
+			if r, ok := f.v.isa.Lookup(word); ok && r.Kind == machine.Integer && unicode.IsLower(rune(word[0])) {
+				return strings.ToLower(instructions)
+			}
+		}
+	}
+	return instructions
+}
+
+// toLabel is code for an idiom that names a label, whose own case must stay.
+func (f *finding) toLabel(idiom func(string) string, label string) string {
+	return strings.ReplaceAll(f.code(idiom("\x00")), "\x00", label)
+}
+
+// saving says how an activation should save registers, along with those that it saves already.
+func (f *finding) saving(a *activation, regs machine.RegSet) string {
+	for r := range (a.frame.Preserved | machine.SetOf(f.v.isa.Link)).All() {
+		if a.regs[r].save.happened {
+			regs |= machine.SetOf(r)
+		}
+	}
+	idiom := f.v.convention.Idiom
+	return fmt.Sprintf("%s on entry, and %s at the end", f.quoted(idiom.Save(regs)), f.quoted(idiom.Restore(regs)))
+}
+
+// quoted sets several instructions off from the prose around them.
+func (f *finding) quoted(instructions string) string {
+	if instructions = f.code(instructions); strings.Contains(instructions, ";") {
+		return "`" + instructions + "`"
+	}
+	return instructions
+}
+
+// header writes a line for the header comment of the subroutine at entry.
+func (v *review) header(entry uint32, line string) string {
+	comment := v.convention.Idiom.Comment
+	// A label with no colon is Keil's, whose comments start with a semicolon.
+	if s, ok := v.program.SubroutineAt(entry); ok && s.Place.Known() && !strings.Contains(s.Place.Text, s.Name+":") {
+		comment = ";"
+	}
+	return fmt.Sprintf("`%s %s`", comment, line)
+}
+
+// name says whose frame this is.
+func (v *review) name(f *machine.Frame) string {
+	if label := v.program.LabelAt(f.Entry); label != "" {
+		if s, ok := v.program.SubroutineAt(f.Entry); ok && s.Entry == f.Entry {
+			return s.Name
+		}
+		return label
+	}
+	if s, ok := v.program.SubroutineAt(f.Entry); ok {
+		return s.Name
+	}
+	if isTopLevel(f) {
+		return "the top-level code"
+	}
+	return fmt.Sprintf("the code at 0x%08X", f.Entry&^1)
+}
+
+func isTopLevel(f *machine.Frame) bool { return f.Promise == machine.Promise{} }
+
+// list names registers in prose: "R4, R5 and R6".
+func (v *review) list(regs machine.RegSet) string {
+	var names []string
+	for r := range regs.All() {
+		names = append(names, v.isa.Name(r))
+	}
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return strings.Join(names, "")
+}
+
+func pronoun(regs machine.RegSet) string {
+	if regs.Len() > 1 {
+		return "them"
+	}
+	return "it"
+}
+
+// number shows a value as a student would have thought of it: small ones in decimal, addresses in hex.
+func number(value uint32) string {
+	if n := int32(value); n > -1_000_000 && n < 1_000_000 {
+		return fmt.Sprint(n)
+	}
+	return fmt.Sprintf("0x%08X", value)
+}
