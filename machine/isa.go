@@ -89,6 +89,7 @@ type Description struct {
 	Size   int     // in bytes
 	Hex    string  // its encoding as the manual groups it: "F04F 0001"
 	Fields []Field // most significant first
+	Double bool    // its result is a double-precision register
 }
 
 // A Field is a run of bits in an encoding.

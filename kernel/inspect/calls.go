@@ -56,7 +56,7 @@ func (in Inspector) Calls(ctx context.Context) view.Block {
 	end, deepest := in.Run.Count(), in.Run.MaxDepth()
 	root := &call{}
 	tree := &callTree{Inspector: in, callees: map[uint32]*callee{}, open: []*call{root}}
-	if in.Run.Seek(0); in.Machine.Depth() > 0 {
+	if in.Run.MoveTo(0); in.Machine.Depth() > 0 {
 		tree.enter()
 	}
 	in.replay(min(end, maxScanned), tree.see)

@@ -41,7 +41,7 @@ func (in Inspector) Frames() view.Block {
 	defer in.bookmark()()
 	frames := view.Frames{Link: in.isa().Name(in.isa().Link)}
 	end := in.Run.Count()
-	in.Run.Seek(0)
+	in.Run.MoveTo(0)
 	if in.Machine.Depth() > 0 {
 		frames.Snapshots = append(frames.Snapshots, in.snapshot(event{action: calls, pc: in.Machine.Map.End}, in.newTracker(), nil))
 	}
@@ -70,7 +70,7 @@ func endOf(events []event) int64 {
 
 func (in Inspector) lastEvents(from, end int64) []event {
 	const window = 10_000
-	in.Run.Seek(max(from, end-window))
+	in.Run.MoveTo(max(from, end-window))
 	events := in.events(end, window)
 	return events[max(len(events)-lastSnapshots, 0):]
 }

@@ -69,10 +69,10 @@ func (in Inspector) replay(until int64, visit func(*machine.Step) bool) {
 // false at from, and true at to.
 func (in Inspector) approach(from, to, within int64, reached func() bool) {
 	stretch := sort.Search(int((to-from)/within), func(i int) bool {
-		in.Run.Seek(from + int64(i+1)*within)
+		in.Run.MoveTo(from + int64(i+1)*within)
 		return reached()
 	})
-	in.Run.Seek(from + int64(stretch)*within)
+	in.Run.MoveTo(from + int64(stretch)*within)
 }
 
 // ends returns a list's first and last few, if it has more than most.

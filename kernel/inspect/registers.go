@@ -149,7 +149,7 @@ func (in Inspector) recentWidths() map[machine.Reg]bool {
 	}
 	defer in.bookmark()()
 	now := in.Run.Count()
-	in.Run.Seek(now - recentSteps)
+	in.Run.MoveTo(now - recentSteps)
 	in.replay(now, func(step *machine.Step) bool {
 		for slot := machine.Float; slot < machine.FlagN; slot++ {
 			if step.Before[slot] != in.Machine.R[slot] && step.Routine == nil {

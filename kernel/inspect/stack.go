@@ -72,7 +72,7 @@ func (t *tracker) bottom(sp uint32) uint32 {
 
 // trackTo moves to a moment, by way of the steps just before it.
 func (in Inspector) trackTo(moment int64) *tracker {
-	in.Run.Seek(moment - recentSteps)
+	in.Run.MoveTo(moment - recentSteps)
 	t := in.newTracker()
 	in.track(t, moment)
 	return t

@@ -40,7 +40,7 @@ func (in Inspector) Trace() view.Block {
 	if end <= maxStepped {
 		trace.States = in.states(end)
 	}
-	in.Run.Seek(0)
+	in.Run.MoveTo(0)
 	for _, fold := range append(in.folds(end), stretch{from: end, to: end}) {
 		in.replay(fold.from, func(step *machine.Step) bool {
 			trace.Steps = append(trace.Steps, in.step(step))
@@ -48,7 +48,7 @@ func (in Inspector) Trace() view.Block {
 		})
 		if fold.to > fold.from {
 			trace.Steps = append(trace.Steps, view.Step{Folded: uint64(fold.to - fold.from), Turns: uint64(fold.turns)})
-			in.Run.Seek(fold.to)
+			in.Run.MoveTo(fold.to)
 		}
 	}
 	return trace
@@ -240,7 +240,7 @@ func (in Inspector) states(end int64) (states []view.State) {
 		return nil
 	}
 	used := in.registersUsed(end)
-	in.Run.Seek(0)
+	in.Run.MoveTo(0)
 	t := in.newTracker()
 	record := func(old *machine.Registers) {
 		state := view.State{Next: in.next(), Registers: in.rows(used, old), Flags: in.flags(old), Stack: in.stack(t, pictureBudget)}
@@ -261,7 +261,7 @@ func (in Inspector) states(end int64) (states []view.State) {
 // registersUsed returns the registers that a run reads or writes.
 func (in Inspector) registersUsed(end int64) []machine.Register {
 	var used machine.RegSet
-	in.Run.Seek(0)
+	in.Run.MoveTo(0)
 	in.replay(end, func(step *machine.Step) bool {
 		if used |= step.Reads; step.Routine == nil {
 			used |= step.Writes

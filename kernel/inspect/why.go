@@ -75,10 +75,10 @@ func (in Inspector) why(subject view.Held, where span, read func(*machine.Regist
 	}
 	why := view.Why{Subject: subject}
 	for _, moment := range slices.Backward(s.moments) {
-		in.Run.Seek(moment)
+		in.Run.MoveTo(moment)
 		why.Steps = append(why.Steps, in.step(in.Run.Step()))
 	}
-	in.Run.Seek(s.from)
+	in.Run.MoveTo(s.from)
 	for _, origin := range in.origins(s.wanted) {
 		if s.from == 0 {
 			why.Origins = append(why.Origins, origin)
@@ -103,7 +103,7 @@ func (in Inspector) slice(where span, end int64) *slice {
 	for length := int64(1000); s.from > 0 && end-s.from < maxScanned && len(s.wanted) > 0; length *= 16 {
 		start := max(s.from-length, end-maxScanned, 0)
 		var flows []dataFlow
-		in.Run.Seek(start)
+		in.Run.MoveTo(start)
 		in.replay(s.from, func(step *machine.Step) bool {
 			flows = in.appendFlows(flows, step)
 			return true

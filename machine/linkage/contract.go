@@ -11,6 +11,7 @@ type Header struct {
 	HasArguments, HasResults bool          // the heading is there, even if it names no register
 	Arguments                []machine.Reg // in the order named
 	Results                  []machine.Reg
+	MayReturn                machine.RegSet // named among the results, but not held to being one
 	Destroys                 machine.RegSet
 
 	Pops, Pushes int // words that it takes from the stack, and leaves there
@@ -56,7 +57,7 @@ func (c *Convention) Contract(h Header) Contract {
 		k.Declared = machine.SetOf(h.Results...) &^ machine.SetOf(c.isa.SP, c.isa.Link)
 		k.MustSet = k.Declared &^ machine.SetOf(h.Arguments...)
 	}
-	k.Promise.Results = machine.SetOf(k.Results...)
+	k.Promise.Results = machine.SetOf(k.Results...) | h.MayReturn
 	k.Preserved = c.Preserved &^ machine.SetOf(c.isa.SP) &^ k.Promise.Results &^ h.Destroys
 	k.StackDelta, k.StackVaries = int32(4*(h.Pops-h.Pushes)), h.StackVaries
 	return k
