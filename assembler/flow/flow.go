@@ -80,6 +80,9 @@ func (o *Outline) IsCode(item int) bool { return o.steps[item].has(code) }
 // that top-level code reaches.
 func (o *Outline) Halts(item int) bool { return o.steps[item].has(spins) && o.steps[item].has(fromTop) }
 
+// Exits reports whether an item always ends the program.
+func (o *Outline) Exits(item int) bool { return o.steps[item].has(quits) }
+
 // FallsThrough reports whether control can pass from an item to the next.
 func (o *Outline) FallsThrough(item int) bool { return o.steps[item].has(falls) }
 

@@ -25,7 +25,7 @@ const (
 	calls
 	leaves   // it returns, or jumps to another unit's subroutine
 	computed // it jumps to an address that is known only when it runs
-	quits    // it calls a library routine that ends the program
+	quits    // it always ends the program
 	spins    // it branches to itself
 
 	branchedTo
@@ -142,9 +142,6 @@ func (g *graph) noteMentions(item *assembler.Item) {
 func (g *graph) describe(i int32) {
 	s, flow := &g.steps[i], &g.items[i].Flow
 	s.facts |= code
-	if flow.Conditional {
-		s.facts |= falls
-	}
 	switch flow.Kind {
 	case assembler.Branch, assembler.IndirectJump:
 		g.describeJump(i)
@@ -155,12 +152,14 @@ func (g *graph) describe(i int32) {
 	case assembler.TableBranch:
 		s.facts |= computed
 	case assembler.Exit:
+		s.facts |= quits
 	case assembler.MayExit:
-		if !g.exits(i) {
-			s.facts |= falls
-		}
+		s.facts |= g.afterSystemCall(i)
 	default:
 		s.facts |= falls
+	}
+	if flow.Conditional {
+		s.facts = s.facts&^quits | falls
 	}
 }
 
@@ -304,13 +303,13 @@ func (g *graph) linkedBefore(jump int32) bool {
 		g.items[before].Flow.Register != g.items[jump].Flow.Register
 }
 
-func (g *graph) exits(i int32) bool {
-	load := g.lastLoad(i)
-	if load == None || g.unit.Language.Exits == nil {
-		return false
+func (g *graph) afterSystemCall(i int32) fact {
+	if load := g.lastLoad(i); load != None && g.unit.Language.Exits != nil {
+		if flow := &g.items[load].Flow; flow.Kind == assembler.LoadNumber && !flow.Conditional && g.unit.Language.Exits(flow.Number) {
+			return quits
+		}
 	}
-	flow := &g.items[load].Flow
-	return flow.Kind == assembler.LoadNumber && !flow.Conditional && g.unit.Language.Exits(flow.Number)
+	return falls
 }
 
 // atDistance returns the instruction that lies a number of bytes from item i, or None.

@@ -104,12 +104,11 @@ func (c *Change) commit() {
 	for _, id := range c.ids {
 		delete(p.cells, id)
 	}
-	p.story = slices.DeleteFunc(p.story, func(top *piece) bool { return slices.Contains(c.ids, top.module.id) })
+	p.story.update(c.ids, c.top)
 	c.drop()
 	if c.module != nil {
 		p.adopt(c.module)
 		p.latest = []*module{c.module}
-		p.remember(c.top)
 		l.settleConstants(c.module)
 	}
 	l.commitNames(c.Awaited)

@@ -34,10 +34,8 @@ func (l *linking) bind(m *module, externals bool) {
 		b.awaited[name] = true
 	}
 	for _, p := range m.pieces {
-		for _, i := range p.encoded {
-			for _, reference := range p.slots[i].item.References {
-				b.bindOne(p, &p.slots[i], reference)
-			}
+		for s, reference := range p.references {
+			b.bindOne(p, s, reference)
 		}
 	}
 	for _, u := range b.unknown {

@@ -35,7 +35,7 @@ type Change struct {
 	linking   *linking
 	basis     int // the program's serial when the cell was linked
 	module    *module
-	top       *piece
+	top       part
 	ids       []string // the cells that are withdrawn
 	withdrawn []*label
 	aside     []span // the addresses chosen for the new pieces
@@ -166,8 +166,8 @@ func (c *Change) findStart(atTop bool) {
 		first = c.module.outline.Top
 	}
 	if first != flow.None {
-		c.top, c.Start = c.module.locate(first)
-		c.Runs = true
+		c.top.piece, c.Start = c.module.locate(first)
+		c.top.first, c.Runs = first, true
 	}
 }
 

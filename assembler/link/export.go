@@ -1,11 +1,205 @@
 package link
 
-import "asmbook/machine/diagnostic"
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
 
-// Abandon leaves the latest top-level code out of Export, since its run was undone.
-func (p *Program) Abandon() {}
+	"asmbook/assembler"
+	"asmbook/machine/diagnostic"
+)
 
-func (p *Program) remember(top *piece) {}
+// A Toolchain writes the lines that Export adds to a program's own.
+type Toolchain struct {
+	Comment string // what starts a comment
+	// Spell returns a name as a label that the toolchain accepts.
+	Spell func(name string) string
+	// Section opens a section. It is nil if the toolchain has only one.
+	Section func(*assembler.Section) []string
+	// Global declares the entry name, Function a subroutine, and Import a name
+	// that the file does not define. Each may be nil.
+	Global, Function, Import func(name string) []string
+	// Jump goes to a label in the same mode.
+	Jump func(label string) []string
+	// SetLink makes a label the return address, and Return goes there.
+	SetLink func(label string, mode assembler.Mode) []string
+	Return  []string
+	// Finish ends the program, and Begin prepares for that. They may keep a word
+	// of data at the label Keeps.
+	Begin, Finish []string
+	Keeps         string
+}
 
-// Export returns the program as one file for the course's own assembler.
-func (p *Program) Export() (string, diagnostic.List) { return "", nil }
+// Export returns the notebook's program as one file for the course's own
+// assembler: its top-level code in the order that it ran, then the newest of
+// its subroutines and data. The diagnostics are warnings of what is missing.
+func (p *Program) Export() (string, diagnostic.List) {
+	x := &export{
+		linking: p.newLinking(), toolchain: p.target.Toolchain, mode: p.target.Language.Mode,
+		chosen: map[*piece]bool{}, inCode: map[*piece]bool{}, names: map[*label]string{}, taken: map[string]int{},
+	}
+	x.choose()
+	x.name()
+	x.write()
+	if p.story.forgotten {
+		x.fail(diagnostic.Warningf(diagnostic.TooLarge, "the file holds the top-level code of only the last %d cells", len(x.parts)).
+			Advisef("Restart the kernel, and run just the cells that you want in it."))
+	}
+	return x.text.String(), x.problems
+}
+
+type export struct {
+	*linking
+	toolchain *Toolchain
+
+	parts   []part
+	others  []*piece
+	chosen  map[*piece]bool
+	inCode  map[*piece]bool // data that code reaches by its distance
+	imports []string
+	names   map[*label]string
+	taken   map[string]int // how often each name has been wanted
+	entry   string
+
+	text     strings.Builder
+	mode     assembler.Mode
+	ending   ending
+	unpooled int64 // bytes of code since the first literal that has no pool yet
+}
+
+// meaning returns the label that a name in a slot stands for, or nil.
+func (x *export) meaning(p *piece, s *slot, name string) *label {
+	own := p.module.own(name)
+	if own != nil && (own.kind != SubroutineSymbol || !x.follows(s, own)) {
+		return own
+	}
+	if own != nil {
+		name = own.name()
+	}
+	definition, _ := x.follow(name)
+	return definition
+}
+
+// choose gathers the pieces to write.
+func (x *export) choose() {
+	var work []*piece
+	add := func(p *piece) {
+		if !x.chosen[p] {
+			x.chosen[p], work = true, append(work, p)
+		}
+	}
+	for _, p := range x.story.parts {
+		if !x.isOutdated(p) {
+			x.parts = append(x.parts, p)
+			add(p.piece)
+		}
+	}
+	for _, p := range x.pieces {
+		if !p.gone && p.kind != topLevelPiece {
+			add(p)
+		}
+	}
+	for i := 0; i < len(work); i++ {
+		for s, reference := range work[i].references {
+			if target := x.meaning(work[i], s, reference.Name); target != nil {
+				add(target.piece)
+				x.inCode[target.piece] = x.inCode[target.piece] || target.kind == DataSymbol && usesDistance(s.item)
+			} else {
+				x.importName(s, reference)
+			}
+		}
+	}
+	x.others = work[len(x.parts):]
+	slices.SortStableFunc(x.others, func(a, b *piece) int { return a.module.serial - b.module.serial })
+}
+
+// isOutdated reports whether top-level code uses a name that has since been removed.
+func (x *export) isOutdated(p part) bool {
+	for s, reference := range p.references {
+		if s.owner < 0 && x.meaning(p.piece, s, reference.Name) == nil && !x.isDefined(reference.Name) {
+			return true
+		}
+	}
+	return false
+}
+
+func (x *export) importName(s *slot, reference assembler.Reference) {
+	if x.taken[reference.Name] > 0 {
+		return
+	}
+	x.taken[reference.Name] = 1
+	x.imports = append(x.imports, reference.Name)
+	if !x.isDefined(reference.Name) {
+		x.fail(diagnostic.Warningf(diagnostic.UndefinedLabel, "the file uses %s, which is not defined yet", reference.Name).
+			At(s.item.PlaceOf(reference)).Advisef("Define %s, and export again.", reference.Name))
+	}
+}
+
+// usesDistance reports whether an instruction holds its label's distance,
+// rather than its address. Only a label in the same section has one.
+func usesDistance(item *assembler.Item) bool {
+	if item.Kind != assembler.InstructionItem {
+		return false
+	}
+	here, _ := item.Encoder.Encode(nil, probe(0x1000))
+	there, _ := item.Encoder.Encode(nil, probe(0x1010))
+	return !bytes.Equal(here, there)
+}
+
+// A probe is a context at an address, whose labels are all just ahead and stay put.
+type probe uint32
+
+func (p probe) Symbol(string) assembler.Symbol     { return assembler.Symbol{Address: 0x1040} }
+func (p probe) Address() uint32                    { return uint32(p) }
+func (p probe) MinSize() int                       { return 0 }
+func (p probe) Literal(assembler.Expr, int) uint32 { return uint32(p) + 0x40 }
+func (p probe) Veneer(uint32) uint32               { return uint32(p) + 0x40 }
+
+// name gives every label a name of its own. Those in force keep theirs.
+func (x *export) name() {
+	x.taken[x.toolchain.Keeps] = 1
+	if only := x.wholeProgram(); only != nil {
+		x.entry = x.unique(only.name())
+		if x.parts[0].startsAtTop() && (!x.parts[0].runsOut() || x.toolchain.Begin == nil) {
+			x.names[only] = x.entry
+		}
+	} else if len(x.parts) > 0 {
+		x.entry = x.unique("main")
+	}
+	for _, inForce := range []bool{true, false} {
+		for _, p := range x.all() {
+			for _, own := range p.labels {
+				if x.names[own] == "" && inForce == (x.newest(own.name()) == own) {
+					x.names[own] = x.unique(own.name())
+				}
+			}
+		}
+	}
+}
+
+func (x *export) all() (pieces []*piece) {
+	for _, p := range x.parts {
+		pieces = append(pieces, p.piece)
+	}
+	return append(pieces, x.others...)
+}
+
+// wholeProgram returns the entry name of the only top-level code, or nil.
+func (x *export) wholeProgram() *label {
+	if len(x.parts) != 1 {
+		return nil
+	}
+	return x.parts[0].entry()
+}
+
+func (x *export) unique(wanted string) string {
+	stem := x.toolchain.Spell(wanted)
+	name := stem
+	for x.taken[name] > 0 {
+		x.taken[stem]++
+		name = x.toolchain.Spell(stem + "_" + strconv.Itoa(x.taken[stem]))
+	}
+	x.taken[name] = 1
+	return name
+}

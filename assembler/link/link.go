@@ -26,6 +26,8 @@ type Target struct {
 	Variables map[string]uint32
 	// StartsAtTop makes a file start at its first word, whatever its labels.
 	StartsAtTop bool
+	// Toolchain is needed only by Export.
+	Toolchain *Toolchain
 }
 
 // Limits.
@@ -80,7 +82,7 @@ type Program struct {
 	serial  int       // how many changes have been applied
 	cells   map[string]*module
 	retired []*piece
-	story   []*piece // top-level code that has run, for Export
+	story   story
 
 	whole bool // it was linked from files
 	start *uint32

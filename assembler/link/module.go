@@ -230,6 +230,17 @@ func (p *piece) close() {
 	p.slots = append(p.slots, slot{kind: veneerSlot, owner: flow.Data})
 }
 
+// references yields each mention of a name in a piece.
+func (p *piece) references(yield func(*slot, assembler.Reference) bool) {
+	for _, i := range p.encoded {
+		for _, reference := range p.slots[i].item.References {
+			if !yield(&p.slots[i], reference) {
+				return
+			}
+		}
+	}
+}
+
 func (p *piece) span() span { return span{int64(p.address), int64(p.address) + p.capacity} }
 
 // measure works out the size of each subroutine and of each labelled piece of data.

@@ -1,0 +1,234 @@
+package link
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"asmbook/assembler"
+	"asmbook/assembler/flow"
+)
+
+// poolDistance is how many bytes of top-level code share one literal pool in an
+// exported file. The shortest loads reach about twice as far.
+const poolDistance = 512
+
+func (x *export) lines(lines ...string) {
+	for _, line := range lines {
+		x.text.WriteString("        " + strings.TrimSpace(line) + "\n")
+	}
+}
+
+func (x *export) label(name string) { x.text.WriteString(name + ":\n") }
+func (x *export) blankLine()        { x.text.WriteByte('\n') }
+
+func (x *export) comment(text string) {
+	x.text.WriteString(strings.TrimSpace(x.toolchain.Comment+" "+strings.Join(strings.Fields(text), " ")) + "\n")
+}
+
+func (x *export) declare(declaration func(string) []string, name string) {
+	if declaration != nil {
+		x.lines(declaration(name)...)
+	}
+}
+
+func (x *export) section(section *assembler.Section) {
+	if x.toolchain.Section != nil {
+		x.lines(x.toolchain.Section(section)...)
+	}
+}
+
+func (x *export) directive(kind assembler.ItemKind, size uint32, section assembler.SectionKind) {
+	if x.toolchain.Section == nil || section == assembler.CodeSection && x.target.Language.ModeDirective == nil {
+		return // with one size of instruction there are no pools, and nothing to align
+	}
+	item := &assembler.Item{Kind: kind, Size: int(size), Mode: x.mode, Section: &assembler.Section{Kind: section}}
+	x.lines(x.target.Language.Export(item, nil)...)
+}
+
+func (x *export) setMode(mode assembler.Mode) {
+	if mode != x.mode {
+		x.directive(assembler.AlignItem, word, assembler.CodeSection)
+		x.mode = mode
+		x.lines(x.target.Language.ModeDirective(mode))
+	}
+}
+
+func (x *export) write() {
+	x.lines(x.target.Language.Preamble...)
+	if directive := x.target.Language.ModeDirective; directive != nil && !slices.Contains(x.target.Language.Preamble, directive(x.mode)) {
+		x.lines(directive(x.mode))
+	}
+	for _, name := range x.imports {
+		x.declare(x.toolchain.Import, name)
+	}
+	x.section(&assembler.Section{})
+	finishes := x.writeStory()
+	isData := func(p *piece) bool { return p.fixed || p.kind == dataPiece && !x.inCode[p] }
+	for _, p := range x.others {
+		if !isData(p) {
+			x.writePiece(p, assembler.CodeSection)
+		}
+	}
+	for _, p := range x.others {
+		if isData(p) && !p.fixed {
+			x.writePiece(p, assembler.DataSection)
+		}
+	}
+	if finishes && x.toolchain.Keeps != "" {
+		x.open(assembler.DataSection, word)
+		x.label(x.toolchain.Keeps)
+		x.directive(assembler.SpaceItem, word, assembler.DataSection)
+	}
+	for _, p := range x.others {
+		if p.fixed {
+			x.blankLine()
+			x.section(p.slots[0].item.Section)
+			x.writeSlots(p, "")
+		}
+	}
+}
+
+func (x *export) open(kind assembler.SectionKind, alignment uint32) {
+	x.blankLine()
+	if kind != assembler.CodeSection {
+		x.section(&assembler.Section{Kind: kind})
+	}
+	x.directive(assembler.AlignItem, alignment, kind)
+}
+
+func (x *export) writePiece(p *piece, kind assembler.SectionKind) {
+	x.open(kind, p.alignment)
+	x.writeSlots(p, "")
+	if p.hasLiterals() {
+		x.directive(assembler.PoolItem, 0, kind)
+	}
+}
+
+func (p *piece) hasLiterals() bool { return len(p.pools) > 0 && p.pools[len(p.pools)-1].size > 0 }
+
+// writeStory joins the cells' top-level code, so that each way of ending one
+// leads to the next. It reports whether it had to add an ending.
+func (x *export) writeStory() (finishes bool) {
+	if len(x.parts) == 0 {
+		return false
+	}
+	last := x.parts[len(x.parts)-1]
+	finishes = last.runsOut() || x.wholeProgram() == nil && last.returns()
+	x.blankLine()
+	x.setMode(x.parts[0].mode())
+	x.declare(x.toolchain.Global, x.entry)
+	x.declare(x.toolchain.Function, x.entry)
+	x.label(x.entry)
+	if finishes {
+		x.lines(x.toolchain.Begin...)
+	}
+	for i, p := range x.parts[:len(x.parts)-1] {
+		x.writePart(p, x.parts[i+1].mode(), x.unique("next"), true)
+	}
+	x.writePart(last, last.mode(), x.unique("finish"), false)
+	if finishes {
+		x.lines(x.toolchain.Finish...)
+	}
+	x.directive(assembler.PoolItem, 0, assembler.CodeSection)
+	return finishes
+}
+
+// writePart writes one cell's top-level code, and then the label where it ends.
+func (x *export) writePart(p part, nextMode assembler.Mode, end string, more bool) {
+	x.ending = ending{label: end, takesExits: more}
+	if p.returns() && x.wholeProgram() == nil {
+		x.lines(x.toolchain.SetLink(x.endLabel(), x.mode)...)
+	}
+	start := ""
+	if !p.startsAtTop() {
+		start = x.unique("begin")
+		x.lines(x.toolchain.Jump(start)...)
+	}
+	x.ending.first = p.first
+	x.writeSlots(p.piece, start)
+	if x.unpooled > 0 || p.hasLiterals() || x.ending.used {
+		x.unpooled += p.size
+	}
+	if x.ending.used {
+		x.label(end)
+	}
+	if more && (nextMode != x.mode || x.unpooled > poolDistance) {
+		x.breakOff(nextMode)
+	}
+	x.ending = ending{}
+}
+
+// An ending is where the top-level code being written goes when it is done.
+type ending struct {
+	label      string
+	first      int  // the item where that code starts
+	takesExits bool // even exit calls go there, since more code follows
+	used       bool
+}
+
+func (x *export) endLabel() string {
+	x.ending.used = true
+	return x.ending.label
+}
+
+// breakOff jumps over a literal pool, into a mode.
+func (x *export) breakOff(mode assembler.Mode) {
+	next := x.unique("resume")
+	if mode == x.mode {
+		x.lines(x.toolchain.Jump(next)...)
+	} else {
+		x.lines(append(x.toolchain.SetLink(next, mode), x.toolchain.Return...)...)
+	}
+	x.directive(assembler.PoolItem, 0, assembler.CodeSection)
+	x.setMode(mode)
+	x.label(next)
+	x.unpooled = 0
+}
+
+// writeSlots writes a piece's items. If start is not empty, it labels the first instruction to run.
+func (x *export) writeSlots(p *piece, start string) {
+	for i := range p.slots {
+		switch s := &p.slots[i]; {
+		case s.is(assembler.LabelItem):
+			x.writeLabel(p.module.labels[s.index])
+		case x.ending.takesExits && p.ends(s), s.kind == finishSlot && p.kind == sectionPiece && x.ending.label != "":
+			x.lines(x.toolchain.Jump(x.endLabel())...)
+		case s.kind == poolSlot && int(s.index) < len(p.pools)-1:
+			x.directive(assembler.PoolItem, 0, assembler.CodeSection)
+		case s.is(assembler.OriginItem) && s.size > 0:
+			x.directive(assembler.SpaceItem, s.size, assembler.DataSection)
+		case s.kind == itemSlot && !s.is(assembler.OriginItem):
+			x.writeItem(p, s)
+		}
+		if next := i + 1; start != "" && next < len(p.slots) && p.slots[next].kind == itemSlot && int(p.slots[next].index) == x.ending.first {
+			x.label(start)
+		}
+	}
+}
+
+func (x *export) writeLabel(own *label) {
+	name := x.names[own]
+	if name == x.entry {
+		return
+	}
+	if own.kind != DataSymbol {
+		x.setMode(own.mode)
+	}
+	for _, line := range own.header {
+		x.comment(line)
+	}
+	if own.kind == SubroutineSymbol || own.kind == CodeSymbol && x.valueOf(own).Subroutine && own.owner == flow.TopLevel && flow.EntryRank(name) > 0 {
+		x.declare(x.toolchain.Function, name)
+	}
+	x.label(name)
+}
+
+func (x *export) writeItem(p *piece, s *slot) {
+	if s.is(assembler.InstructionItem) {
+		x.setMode(s.item.Mode)
+	}
+	x.lines(x.target.Language.Export(s.item, func(name string) string {
+		return cmp.Or(x.names[x.meaning(p, s, name)], name)
+	})...)
+}
