@@ -58,8 +58,8 @@ func (e Expr) Half() bool {
 	return e.formula != nil && operators[e.formula.op].half
 }
 
-// Eval returns e's value. A Thumb subroutine's name has bit 0 set, except in a
-// difference of two labels.
+// Eval returns e's value. A Thumb subroutine's name has bit 0 set, except where
+// it is subtracted.
 func (e Expr) Eval(symbols Symbols) int64 {
 	f := e.formula
 	switch {
@@ -67,8 +67,8 @@ func (e Expr) Eval(symbols Symbols) int64 {
 		return e.number
 	case f.op == none:
 		return int64(symbols.Symbol(f.name).Value())
-	case f.op == subtract && f.left.based() && f.right.based():
-		return f.left.address(symbols) - f.right.address(symbols)
+	case f.op == subtract && f.right.based():
+		return f.left.Eval(symbols) - int64(f.right.Target(symbols).Address)
 	}
 	return operators[f.op].apply(f.left.Eval(symbols), f.right.Eval(symbols))
 }
@@ -88,11 +88,6 @@ func (e Expr) Target(symbols Symbols) Symbol {
 func (e Expr) based() bool {
 	label, _ := e.Base()
 	return label != ""
-}
-
-func (e Expr) address(symbols Symbols) int64 {
-	label, offset := e.Base()
-	return int64(symbols.Symbol(label).Address) + offset
 }
 
 func (e Expr) size() int {

@@ -26,6 +26,14 @@ type Language struct {
 	// Mnemonics and Registers list lower-case words for completion,
 	// highlighting and "did you mean".
 	Mnemonics, Registers func() []string
+	// Suffixes lists what may be joined to the end of a listed mnemonic, in any
+	// order: "s", "eq", ".w".
+	Suffixes []string
+	// Bare lists the mnemonics that need no operand, and Branches reports those
+	// whose one operand is a label. With Syntax.Keil they tell "add NOP", which
+	// has a label, from "B end", which has none.
+	Bare     []string
+	Branches func(word string) bool
 
 	// Exits reports whether the system call of this number ends the program.
 	Exits func(number int32) bool
@@ -87,6 +95,11 @@ type Directive struct {
 	// Names marks a directive that defines the word before it, as in
 	// "count EQU 4". That word is then Statement.Subject, not a label.
 	Names bool
+	// Bare marks a directive that needs no operand, as Language.Bare does a mnemonic.
+	Bare bool
+	// Switches marks a directive that changes section, and so is obeyed even in
+	// a section that is being left out.
+	Switches bool
 	// Nesting is the directive's part in a block of lines, if any.
 	Nesting Nesting
 }

@@ -16,6 +16,7 @@ type Unit struct {
 	Sections    []*Section   // in order of first use; the first is the code section
 	Imports     []string     // names declared external or global that the unit does not define
 	Entry       string       // the label of the place that Keil's ENTRY marks, if any
+	Keil        bool         // the source is armasm's, which gives every Thumb code label its mode bit
 	Definitions *Definitions // what carries over to later cells
 }
 
@@ -83,11 +84,11 @@ func (it *Item) PadsWithCode() bool { return !it.Filled && it.Section.Kind == Co
 // a data directive implies comes before the directive's labels.
 type Label struct {
 	Name string
-	// Header holds the comments above the label, or if there are none, those
-	// beside and below it: one per line, without comment marks.
-	Header   []string
-	Function bool // declared by .type, .thumb_func, PROC or .ent
-	Global   bool
+	// Header holds the comments above the label, and Below those between it and
+	// the next item: one per line, without comment marks.
+	Header, Below []string
+	Function      bool // declared by .type, .thumb_func, PROC or .ent
+	Global        bool
 	// Internal marks a name that the assembler made up (for "1:", "." or a
 	// macro's own label) or that a compiler did (".L5"). It is valid in GNU
 	// source, and is not to be shown to users or to later cells.

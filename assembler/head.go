@@ -1,0 +1,231 @@
+package assembler
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"asmbook/machine/diagnostic"
+)
+
+// A word is what the language makes of one spelling of a name.
+type word struct {
+	lower     string
+	directive *Directive
+	register  Register
+	mnemonic  bool
+	dotted    bool
+	bare      bool // it needs no operand
+	branches  bool // a label alone may be its operand
+}
+
+// word looks a token up, once for each spelling.
+func (p *parser) word(t Token) *word {
+	text := t.Text
+	if t.Kind != NameToken && !t.Is('=') {
+		text = ""
+	}
+	w := p.words[text]
+	if w == nil {
+		w = p.language.word(text)
+		p.words[text] = w
+	}
+	return w
+}
+
+func (l *Language) word(text string) *word {
+	w := &word{lower: strings.ToLower(text), register: NoRegister, dotted: strings.HasPrefix(text, ".")}
+	if text == "" {
+		return w
+	}
+	if register, ok := l.Register(w.lower); ok {
+		w.register = register
+	}
+	if directive, ok := l.Directives[w.lower]; ok {
+		w.directive, w.bare, w.branches = &directive, directive.Bare, !directive.Bare
+	} else if w.mnemonic = l.IsMnemonic(w.lower); w.mnemonic {
+		w.bare, w.branches = slices.Contains(l.Bare, w.lower), l.Branches != nil && l.Branches(w.lower)
+	}
+	return w
+}
+
+// isKeyword reports whether a statement can start with t.
+func (p *parser) isKeyword(t Token) bool {
+	if t.Kind != NameToken {
+		return false
+	}
+	w := p.word(t)
+	return w.mnemonic || w.directive != nil || p.macros(w.lower) != nil
+}
+
+// obey reads a statement: its labels, then its instruction, directive or macro.
+func (p *parser) obey(tokens []Token) {
+	for len(tokens) > 1 && tokens[1].Is(':') && tokens[0].Kind != MarkToken {
+		if p.namesSubject(tokens[0], tokens[2:]) || p.isDirectiveWithColon(tokens[0]) {
+			tokens = slices.Delete(tokens, 1, 2)
+			break
+		}
+		p.label(tokens[0])
+		tokens = tokens[2:]
+	}
+	switch {
+	case len(tokens) == 0:
+		p.noteCommentBeside()
+	case p.namesSubject(tokens[0], tokens[1:]):
+		p.statement.Subject = tokens[0]
+		p.dispatch(tokens[1:])
+	case p.language.Syntax.Keil && p.startsWithLabel(tokens):
+		p.keilLabel(tokens[0], tokens[1:])
+	default:
+		p.dispatch(tokens)
+	}
+}
+
+// isDirectiveWithColon recognises ".data:", which MARS takes for ".data".
+func (p *parser) isDirectiveWithColon(t Token) bool {
+	if t.Text[0] != '.' || strings.HasPrefix(t.Text, ".L") {
+		return false
+	}
+	directive := p.word(t).directive
+	return directive != nil && (directive.Switches || p.language.Syntax.LaxDirectives)
+}
+
+// namesSubject recognises "count EQU 4" and "size = 8".
+func (p *parser) namesSubject(subject Token, rest []Token) bool {
+	if len(rest) < 2 || rest[1].Is(',') || subject.Kind != NameToken {
+		return false
+	}
+	directive := p.word(rest[0]).directive
+	if directive == nil || !directive.Names {
+		return false
+	}
+	w := p.word(subject)
+	return !w.dotted || w.directive == nil
+}
+
+func (p *parser) keilLabel(label Token, rest []Token) {
+	if len(rest) == 0 {
+		p.label(label)
+		p.noteCommentBeside()
+		return
+	}
+	if m := p.macros(p.word(rest[0]).lower); m != nil && m[0].label != "" {
+		p.statement.Subject = label
+	} else {
+		p.label(label)
+	}
+	p.dispatch(rest)
+}
+
+func (p *parser) dispatch(tokens []Token) {
+	head, operands := tokens[0], tokens[1:]
+	w := p.word(head)
+	if p.section.omitted && (w.directive == nil || !w.directive.Switches && w.directive.Nesting == 0) {
+		return
+	}
+	p.statement.Word = w.lower
+	switch m := p.chooseMacro(w, operands); {
+	case m != nil:
+		p.run(head, operands, m.use)
+	case w.directive != nil:
+		p.gnu = p.gnu || w.dotted
+		p.moreData = nil
+		p.run(head, operands, w.directive.Run)
+	case w.mnemonic:
+		p.moreData = nil
+		p.run(head, operands, p.reader.Instruction)
+	case p.moreData != nil && p.continuesData(tokens):
+		p.run(head, tokens, p.moreData)
+	default:
+		p.report(p.unknown(head, operands).At(p.placeOf(head)))
+	}
+	p.statement.Subject = Token{}
+}
+
+// continuesData reports whether a line carries on the list of the data
+// directive before it, as MARS allows.
+func (p *parser) continuesData(tokens []Token) bool {
+	if tokens[0].Kind != NameToken {
+		return true
+	}
+	return p.section.Kind != CodeSection && !slices.ContainsFunc(tokens, func(t Token) bool {
+		w := p.word(t)
+		return w.dotted || w.register != NoRegister || t.Kind == StringToken
+	})
+}
+
+// unknown explains a statement that starts with no keyword.
+func (p *parser) unknown(head Token, operands []Token) *diagnostic.Diagnostic {
+	w, next := p.word(head), at(operands, 0)
+	switch {
+	case head.Kind != NameToken:
+		return diagnostic.Errorf(diagnostic.BadSyntax, "a line cannot start with %s", head.described()).
+			Advisef("Start it with a label, an instruction or a directive. A comment starts with %c.", p.commentMark())
+	case p.muted():
+		return diagnostic.Errorf(diagnostic.UnknownInstruction, "unknown instruction")
+	case w.dotted && (len(operands) > 0 || !p.surveyed().mentions(head.Text)):
+		return p.unknownDirective(head)
+	}
+	d := diagnostic.Errorf(diagnostic.UnknownInstruction, "%s is not an instruction", head.described())
+	if p.word(next).dotted && p.isKeyword(next) || p.surveyed().mentions(head.Text) && (len(operands) == 0 || p.isKeyword(next)) {
+		return d.Advisef("If it is a label, put a colon after it: %s:", head.described())
+	}
+	return d.Advisef("%s", p.instructionAdvice(head, len(operands) == 0))
+}
+
+func (p *parser) commentMark() byte { return (p.language.Syntax.Comments + "#")[0] }
+
+func (p *parser) unknownDirective(head Token) *diagnostic.Diagnostic {
+	d := diagnostic.Errorf(diagnostic.UnknownDirective, "%s is not a directive", head.described())
+	if p.language.Syntax.LaxDirectives {
+		d = diagnostic.Warningf(diagnostic.UnknownDirective, "%s is not a directive, so this line is ignored", head.described())
+	}
+	if best, ok := diagnostic.Closest(head.Text, slices.Values(p.language.DirectiveNames())); ok {
+		return d.Advisef("Did you mean %s?", inCaseOf(head.Text, best))
+	}
+	return d.Advisef("Check its spelling. If it is a label, put a colon after it.")
+}
+
+func (p *parser) instructionAdvice(head Token, alone bool) string {
+	lower := p.word(head).lower
+	if _, ok := p.language.Directives["."+lower]; ok {
+		return "Did you mean ." + head.Text + "?"
+	}
+	if split := p.runTogether(lower); split > 0 {
+		return "Put a space after the instruction: " + head.Text[:split] + " " + head.Text[split:]
+	}
+	if best, ok := diagnostic.Closest(lower, slices.Values(p.language.Bare)); ok && alone {
+		return "Did you mean " + inCaseOf(head.Text, best) + "?"
+	}
+	if best, ok := diagnostic.Closest(lower, p.keywords()); ok {
+		return "Did you mean " + inCaseOf(head.Text, best) + "?"
+	}
+	if alone {
+		return "If it is a label, put a colon after it: " + head.described() + ":"
+	}
+	return "Check its spelling. If this is a comment, start it with " + string(p.commentMark()) + "."
+}
+
+// runTogether finds where a mnemonic ends and a register starts in "bxlr". It
+// returns 0 if the word is not of that kind.
+func (p *parser) runTogether(lower string) int {
+	const longestRegister = 5
+	for split := max(2, len(lower)-longestRegister); split < len(lower); split++ {
+		if _, ok := p.language.Register(lower[split:]); ok && p.language.IsMnemonic(lower[:split]) {
+			return split
+		}
+	}
+	return 0
+}
+
+func (p *parser) keywords() iter.Seq[string] {
+	return slices.Values(slices.Concat(p.language.Mnemonics(), p.language.DirectiveNames(), p.macroNames()))
+}
+
+// inCaseOf writes a suggestion in capitals if the user's word was.
+func inCaseOf(typed, suggestion string) string {
+	if typed == strings.ToUpper(typed) && typed != strings.ToLower(typed) {
+		return strings.ToUpper(suggestion)
+	}
+	return suggestion
+}

@@ -1,0 +1,263 @@
+package assembler
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"asmbook/machine/diagnostic"
+)
+
+// labelling is the parser's state for labels and the comments around them.
+type labelling struct {
+	numbers        map[string]int // how many times each numeric label has been defined
+	awaited        []awaitedNumber
+	dots           map[string]bool
+	offsetTable    []Reference // the labels that position-independent code wants slots for
+	declared       map[string]declaration
+	nextIsFunction bool
+
+	comments       []string // the header of the next label
+	commentsBroken bool     // a statement follows them
+	commented      *Label   // the label that takes comments below it
+}
+
+type awaitedNumber struct {
+	label, number string
+	place         diagnostic.Place
+}
+
+type declaration uint8
+
+const (
+	function declaration = 1 << iota
+	global
+	external
+)
+
+// Made-up names start as GNU's local labels do, and hold a "$" so that they
+// meet no name of a compiler's or a student's.
+const (
+	numberPrefix = ".L$"
+	dotPrefix    = ".L$here"
+	slotPrefix   = ".L$slot."
+	entryLabel   = ".L$entry"
+	macroInfix   = "$m"
+)
+
+// label defines a label that the source names.
+func (p *parser) label(t Token) {
+	name, place := t.Text, p.placeOf(t)
+	switch {
+	case p.section.omitted:
+		return
+	case t.Kind == NumberToken && isDigits(name):
+		p.numbers[name]++
+		name = numberedName(name, p.numbers[name])
+	case t.Kind != NameToken:
+		p.report(diagnostic.Errorf(diagnostic.BadSyntax, "%s cannot be a label", t.described()).At(place).
+			Advisef("Start the name with a letter or _."))
+		return
+	}
+	if first, ok := p.firstDefinition(name); ok {
+		p.report(duplicate(name, place, first))
+		return
+	}
+	label := p.addLabel(name, place)
+	if !label.Internal {
+		label.Header, label.Function = trimBlanks(p.comments), p.nextIsFunction
+		p.comments, p.commented, p.nextIsFunction = nil, label, false
+	}
+}
+
+func (p *parser) firstDefinition(name string) (diagnostic.Place, bool) {
+	if old, ok := p.labels[name]; ok {
+		return old.place, true
+	}
+	first := p.firsts[name]
+	return first.place, first.kind == constantBinding
+}
+
+func (p *parser) addLabel(name string, place diagnostic.Place) *Label {
+	label := &Label{Name: name, Internal: isInternal(name)}
+	p.labels[name] = labelled{label, place, p.section.position}
+	p.add(LabelItem, place).Label = label
+	return label
+}
+
+// isInternal recognises made-up names, and compilers' .L5, .LC0 and $L5. A
+// student's ".Lwhile" is a name like any other.
+func isInternal(name string) bool {
+	if strings.HasPrefix(name, ".L") || strings.HasPrefix(name, "$L") {
+		stem := strings.TrimRight(name[2:], digits)
+		if strings.HasPrefix(name, numberPrefix) || len(stem) < len(name[2:]) && stem == strings.ToUpper(stem) {
+			return true
+		}
+	}
+	return strings.HasSuffix(strings.TrimRight(name, digits), macroInfix)
+}
+
+func numberedName(number string, occurrence int) string {
+	return numberPrefix + number + "." + strconv.Itoa(occurrence)
+}
+
+// numbered returns the nearest numeric label in one direction.
+func (s *Statement) numbered(t Token, number string, forward bool) Expr {
+	p := s.p
+	occurrence := p.numbers[number]
+	if forward {
+		occurrence++
+		p.awaited = append(p.awaited, awaitedNumber{numberedName(number, occurrence), number, s.PlaceOf(t)})
+	} else if occurrence == 0 {
+		s.Fail(missingNumber(number, "above", s.PlaceOf(t)))
+	}
+	return s.refer(t, Named(numberedName(number, occurrence)))
+}
+
+func missingNumber(number, where string, place diagnostic.Place) *diagnostic.Diagnostic {
+	return diagnostic.Errorf(diagnostic.UndefinedLabel, "there is no label %s: %s this line", number, where).At(place).
+		Advisef("%[1]sb means the nearest %[1]s: above, and %[1]sf the nearest below. Hexadecimal needs 0x in front.", number)
+}
+
+func (p *parser) reportUnmetNumbers() {
+	var last diagnostic.Place
+	for _, a := range p.awaited {
+		if _, ok := p.labels[a.label]; !ok && a.place != last {
+			p.report(missingNumber(a.number, "below", a.place))
+			last = a.place
+		}
+	}
+}
+
+// dot returns the address of the next item, by giving it a label.
+func (p *parser) dot() Expr {
+	if p.dots == nil {
+		p.dots = map[string]bool{}
+	}
+	name := dotPrefix + strconv.Itoa(len(p.dots))
+	p.dots[name] = false
+	p.addLabel(name, p.wholeLine())
+	return Named(name)
+}
+
+// dropUnusedDots removes the labels that only served to work out a length.
+func (p *parser) dropUnusedDots() {
+	if len(p.dots) == 0 {
+		return
+	}
+	for i := range p.unit.Items {
+		for _, r := range p.unit.Items[i].References {
+			if strings.HasPrefix(r.Name, dotPrefix) {
+				p.dots[r.Name] = true
+			}
+		}
+	}
+	p.unit.Items = slices.DeleteFunc(p.unit.Items, func(item Item) bool {
+		return item.Kind == LabelItem && strings.HasPrefix(item.Label.Name, dotPrefix) && !p.dots[item.Label.Name]
+	})
+}
+
+// globalOffsetTable is taken to be at address 0, so that the offset of a slot
+// in it is simply the slot's address.
+const globalOffsetTable = "_GLOBAL_OFFSET_TABLE_"
+
+// relocated reads the suffix of position-independent code's f(PLT) or x(GOT).
+func (s *Statement) relocated(e Expr) Expr {
+	if !s.Peek().Is('(') || !s.PeekAt(2).Is(')') || e.Label() == "" {
+		return e
+	}
+	switch kind := s.Lower(s.PeekAt(1)); kind {
+	case "plt", "target1":
+		s.next += 3
+	case "got", "got_prel":
+		s.next += 3
+		s.p.offsetTable = append(s.p.offsetTable, Reference{Name: e.Label()})
+		if e = Named(slotPrefix + e.Label()); kind == "got_prel" {
+			e = combine(subtract, e, s.p.dot())
+		}
+	}
+	return e
+}
+
+func (p *parser) placeOffsetTable() {
+	for _, r := range p.offsetTable {
+		if _, placed := p.labels[slotPrefix+r.Name]; !placed {
+			p.enter(".data", DataSection)
+			p.align(4, p.wholeLine())
+			p.addLabel(slotPrefix+r.Name, p.wholeLine())
+			p.addDeferred(Word, Named(r.Name), []Reference{r}, p.wholeLine())
+		}
+	}
+}
+
+// DeclareFunction marks a label as the start of a subroutine.
+func (s *Statement) DeclareFunction(name string) { s.p.declared[name] |= function }
+
+// DeclareGlobal marks a label as one that other files may use.
+func (s *Statement) DeclareGlobal(name string) { s.p.declared[name] |= global }
+
+// DeclareExternal marks a name as one that another file defines.
+func (s *Statement) DeclareExternal(name string) { s.p.declared[name] |= external }
+
+// NextIsFunction marks the next label as the start of a subroutine.
+func (s *Statement) NextIsFunction() { s.p.nextIsFunction = true }
+
+// LastIsFunction marks the label just before as the start of a subroutine.
+func (s *Statement) LastIsFunction() {
+	if waiting := s.p.waitingLabels(); len(waiting) > 0 {
+		waiting[len(waiting)-1].Label.Function = true
+	}
+}
+
+// Entry marks the next item as where the program starts.
+func (s *Statement) Entry() {
+	if p := s.p; p.unit.Entry == "" {
+		p.unit.Entry = p.addLabel(entryLabel, s.Place()).Name
+	}
+}
+
+func (p *parser) applyDeclarations() {
+	for _, name := range slices.Sorted(maps.Keys(p.declared)) {
+		declared := p.declared[name]
+		_, bound := p.firsts[name]
+		if l := p.labels[name].label; l != nil {
+			l.Function = l.Function || declared&function != 0
+			l.Global = declared&global != 0
+		} else if !bound && declared&(global|external) != 0 {
+			p.unit.Imports = append(p.unit.Imports, name)
+		}
+	}
+}
+
+// noteComment takes in a line that has no statement.
+func (p *parser) noteComment() {
+	if p.recording != nil || p.skipping() || !p.lexer.commented && (len(p.comments) == 0 || p.commentsBroken) {
+		return
+	}
+	if p.commentsBroken {
+		p.comments, p.commentsBroken = p.comments[:0], false
+	}
+	p.comments = append(p.comments, p.lexer.commentText())
+	p.noteCommentBeside()
+}
+
+// noteCommentBeside gives a comment to the label that no item follows yet.
+func (p *parser) noteCommentBeside() {
+	if p.commented != nil && p.lexer.commented {
+		p.commented.Below = append(p.commented.Below, p.lexer.commentText())
+	}
+}
+
+// closeHeader ends the claim of labels on comments, when an item comes between.
+func (p *parser) closeHeader() { p.comments, p.commented = p.comments[:0], nil }
+
+func trimBlanks(comments []string) []string {
+	for len(comments) > 0 && comments[len(comments)-1] == "" {
+		comments = comments[:len(comments)-1]
+	}
+	if len(comments) == 0 {
+		return nil
+	}
+	return comments
+}

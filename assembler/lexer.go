@@ -1,0 +1,339 @@
+package assembler
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A lexer splits lines into tokens. Tokens are slices of the line, and the
+// token buffer is reused, so reading a line allocates nothing.
+type lexer struct {
+	syntax    Syntax
+	classes   [256]class
+	inComment bool // a /* is open
+
+	line       string
+	tokens     []Token
+	comment    string // the text of the line's last comment
+	commented  bool
+	semicolon  int  // the offset of the ";" that started the comment, or -1
+	afterSpace bool // of the token being read
+}
+
+type class uint8
+
+const (
+	markClass class = iota
+	spaceClass
+	commentClass
+	separatorClass
+	quoteClass
+	wideClass
+	letterClass
+	digitClass
+)
+
+// Word processors turn quotes and minus signs into these.
+const (
+	singleQuotes = "'‘’′´`"
+	doubleQuotes = "\"“”„″"
+	dashes       = "‐‑‒–—−"
+)
+
+func newLexer(syntax Syntax, separators bool) lexer {
+	l := lexer{syntax: syntax}
+	for c := range l.classes {
+		switch {
+		case c >= utf8.RuneSelf:
+			l.classes[c] = wideClass
+		case unicode.IsSpace(rune(c)) || c == 0x1a: // DOS editors end a file with Ctrl-Z
+			l.classes[c] = spaceClass
+		case unicode.IsLetter(rune(c)) || c == '_' || c == '.' || c == '$':
+			l.classes[c] = letterClass
+		case unicode.IsDigit(rune(c)):
+			l.classes[c] = digitClass
+		case c == '"' || c == '\'' || c == '`':
+			l.classes[c] = quoteClass
+		}
+	}
+	l.classes[';'] = separatorClass
+	for _, c := range []byte(syntax.Comments) {
+		if c != ';' || !separators {
+			l.classes[c] = commentClass
+		}
+	}
+	return l
+}
+
+// scan reads the statement that starts at offset i of line. It returns where
+// the next one starts, which is len(line) if there is none.
+func (l *lexer) scan(line string, i int) int {
+	l.line, l.tokens, l.comment, l.commented, l.semicolon = line, l.tokens[:0], "", false, -1
+	l.afterSpace = true
+	if l.inComment {
+		i = l.blockComment(i)
+	}
+	for i < len(line) {
+		switch l.classes[line[i]] {
+		case spaceClass:
+			i++
+			l.afterSpace = true
+		case letterClass:
+			i = l.word(i)
+		case digitClass:
+			i = l.number(i)
+		case commentClass:
+			i = l.lineComment(i)
+		case separatorClass:
+			return i + 1
+		case markClass:
+			i = l.mark(i)
+		default:
+			i = l.unusual(i)
+		}
+	}
+	return i
+}
+
+func (l *lexer) add(kind TokenKind, start, end int) *Token {
+	l.tokens = append(l.tokens, Token{
+		Kind: kind, Text: l.line[start:end], Column: start + 1, Width: end - start, Spaced: l.afterSpace,
+	})
+	l.afterSpace = false
+	return &l.tokens[len(l.tokens)-1]
+}
+
+func (l *lexer) byteAt(i int) byte {
+	if i < 0 || i >= len(l.line) {
+		return ' '
+	}
+	return l.line[i]
+}
+
+func (l *lexer) classAt(i int) class { return l.classes[l.byteAt(i)] }
+
+func (l *lexer) endOfName(i int) int {
+	for i < len(l.line) {
+		switch class := l.classes[l.line[i]]; {
+		case class >= letterClass:
+			i++
+		case class == wideClass:
+			r, size := utf8.DecodeRuneInString(l.line[i:])
+			if !unicode.IsLetter(r) && !unicode.IsMark(r) {
+				return i
+			}
+			i += size
+		default:
+			return i
+		}
+	}
+	return i
+}
+
+func (l *lexer) word(start int) int {
+	c := l.line[start]
+	if c == '$' && !l.syntax.DollarNames && (l.classAt(start+1) == digitClass || l.classAt(start+1) < wideClass) {
+		l.add(MarkToken, start, start+1)
+		return start + 1
+	}
+	if c == '.' && l.classAt(start+1) == digitClass {
+		if end, ok := l.float(start); ok {
+			return end
+		}
+	}
+	end := l.endOfName(start)
+	l.add(NameToken, start, end)
+	return end
+}
+
+func (l *lexer) number(start int) int {
+	end := l.endOfName(start)
+	if value, ok := integer(l.line[start:end]); ok {
+		l.add(NumberToken, start, end).Value = value
+		return end
+	}
+	if end, ok := l.float(start); ok {
+		return end
+	}
+	l.add(OddToken, start, end)
+	return end
+}
+
+func (l *lexer) float(start int) (end int, ok bool) {
+	end = l.endOfName(start)
+	if sign := l.byteAt(end); l.line[end-1]|0x20 == 'e' && (sign == '+' || sign == '-') && l.classAt(end+1) == digitClass {
+		end = l.endOfName(end + 1)
+	}
+	text := l.line[start:end]
+	if _, err := strconv.ParseFloat(text, 64); err != nil || isDigits(text) || strings.Contains(text, "_") {
+		return start, false
+	}
+	l.add(FloatToken, start, end)
+	return end, true
+}
+
+func (l *lexer) mark(start int) int {
+	end := start + 1
+	switch c, next := l.line[start], l.byteAt(end); {
+	case c == ',':
+	case c == '/' && next == '/', c == '#' && len(l.tokens) == 0:
+		return l.lineComment(start)
+	case c == '/' && next == '*':
+		return l.blockComment(start + 2)
+	case c == '\\' && next == '@':
+		end++
+	case c == ':' && l.syntax.Keil:
+		end = l.endOfNamedOperator(start)
+	case c == '|' && l.syntax.Keil && l.quotedName(start):
+		return l.tokens[len(l.tokens)-1].end()
+	case isPair(c, next):
+		end++
+	}
+	l.add(MarkToken, start, end)
+	return end
+}
+
+func isPair(c, next byte) bool {
+	switch c {
+	case '<':
+		return next == '<' || next == '=' || next == '>'
+	case '>':
+		return next == '>' || next == '='
+	case '=', '!', '/':
+		return next == '='
+	case '&', '|':
+		return next == c
+	}
+	return false
+}
+
+// endOfNamedOperator takes in the whole of :OR: or :lower16:.
+func (l *lexer) endOfNamedOperator(start int) int {
+	if end := l.endOfName(start + 1); l.byteAt(end) == ':' && isNamedOperator(strings.ToLower(l.line[start:end+1])) {
+		return end + 1
+	}
+	return start + 1
+}
+
+// quotedName reads |name| or ||name||, unless the bars are operators.
+func (l *lexer) quotedName(start int) bool {
+	if before := l.byteAt(start - 1); !l.afterSpace && !strings.ContainsRune(",=#(", rune(before)) {
+		return false
+	}
+	bars := "|"
+	if l.byteAt(start+1) == '|' {
+		bars = "||"
+	}
+	rest := l.line[start+len(bars):]
+	size := strings.IndexAny(rest, "| \t()")
+	end := start + size + 2*len(bars)
+	if size <= 0 || !strings.HasPrefix(rest[size:], bars) || l.classAt(end) >= letterClass || l.byteAt(end) == '(' {
+		return false
+	}
+	l.add(NameToken, start, end).Text = rest[:size]
+	return true
+}
+
+func (l *lexer) lineComment(start int) int {
+	if l.line[start] == ';' {
+		l.semicolon = start
+	}
+	l.comment, l.commented = l.line[start:], true
+	return len(l.line)
+}
+
+func (l *lexer) blockComment(start int) int {
+	text, _, closed := strings.Cut(l.line[start:], "*/")
+	l.comment, l.commented, l.inComment, l.afterSpace = text, true, !closed, true
+	if closed {
+		return start + len(text) + len("*/")
+	}
+	return len(l.line)
+}
+
+// commentText returns the line's comment without its marks.
+func (l *lexer) commentText() string {
+	return strings.TrimSpace(strings.TrimLeft(l.comment, "@;#/* \t"))
+}
+
+// unusual reads a quotation, or whatever starts with a character beyond ASCII.
+func (l *lexer) unusual(start int) int {
+	r, size := utf8.DecodeRuneInString(l.line[start:])
+	const latin1Space = 0xa0
+	switch {
+	case strings.ContainsRune(singleQuotes, r):
+		return l.character(start, start+size)
+	case strings.ContainsRune(doubleQuotes, r):
+		return l.string(start, start+size)
+	case unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || l.line[start] == latin1Space:
+		l.afterSpace = true
+	case unicode.IsLetter(r):
+		return l.word(start)
+	case strings.ContainsRune(dashes, r):
+		l.add(MarkToken, start, start+size).Text = "-"
+	default:
+		l.add(MarkToken, start, start+size)
+	}
+	return start + size
+}
+
+// string reads up to the closing quote. Curly quotes inside straight ones are
+// part of the text, unless no straight one closes it.
+func (l *lexer) string(start, i int) int {
+	end := -1
+	if l.line[start] == '"' {
+		end = closingQuote(l.line, i, `"`)
+	}
+	if end < 0 {
+		end = closingQuote(l.line, i, doubleQuotes)
+	}
+	if end < 0 {
+		l.add(OddToken, start, len(l.line))
+		return len(l.line)
+	}
+	l.add(StringToken, start, end)
+	return end
+}
+
+// closingQuote returns the offset just past the next of quotes, or -1.
+func closingQuote(line string, i int, quotes string) int {
+	for i < len(line) {
+		r, size := utf8.DecodeRuneInString(line[i:])
+		i += size
+		if r == '\\' {
+			i++
+		} else if strings.ContainsRune(quotes, r) {
+			return i
+		}
+	}
+	return -1
+}
+
+// character reads 'a', or 'a as GNU allows.
+func (l *lexer) character(start, i int) int {
+	r, size := utf8.DecodeRuneInString(l.line[i:])
+	switch {
+	case size == 0:
+		l.add(OddToken, start, i)
+		return i
+	case r == '\\' && i+1 < len(l.line):
+		value, escape := unescape(l.line[i+1:])
+		r, size = rune(value), 1+escape
+	case r == utf8.RuneError:
+		r = rune(l.line[i])
+	case r == '\u00a0':
+		r = ' '
+	}
+	end := i + size
+	if closing, size := utf8.DecodeRuneInString(l.line[end:]); strings.ContainsRune(singleQuotes, closing) {
+		end += size
+	} else if l.classAt(end) >= letterClass {
+		end = l.endOfName(end)
+		l.add(OddToken, start, end)
+		return end
+	}
+	l.add(NumberToken, start, end).Value = int64(r)
+	return end
+}

@@ -1,0 +1,258 @@
+package assembler
+
+import (
+	"maps"
+	"slices"
+
+	"asmbook/machine/diagnostic"
+)
+
+// scope is the parser's knowledge of names.
+type scope struct {
+	inherited inherited
+	last      *hindsight
+	labels    map[string]labelled
+	firsts    map[string]firstBinding // each name's first definition, which is what a forward reference means
+	guesses   map[string]guess        // what names were taken for before any definition
+	distances map[[2]string]distance  // likewise, differences of labels
+	texts     bool                    // some name stands for text
+}
+
+// labelled says where a label was defined.
+type labelled struct {
+	label    *Label
+	place    diagnostic.Place
+	position position
+}
+
+type firstBinding struct {
+	binding
+	place diagnostic.Place
+}
+
+func newScope(options Options, last *hindsight) scope {
+	in := inherited{options.Environment, options.Withdrawn}
+	if in.environment == nil {
+		in.environment = &Environment{}
+	}
+	return scope{
+		inherited: in,
+		last:      last,
+		labels:    map[string]labelled{},
+		firsts:    map[string]firstBinding{},
+		guesses:   map[string]guess{},
+		distances: map[[2]string]distance{},
+		texts:     in.environment.texts,
+	}
+}
+
+// lookUp returns what a name is bound to at this point. For a name that the
+// unit has yet to define, that is a guess which review checks.
+func (p *parser) lookUp(name string) guess {
+	bindings := p.unit.Definitions.bindings
+	if b, ok := bindings[name]; ok {
+		return guess{name: name, binding: b}
+	}
+	if _, ok := p.labels[name]; ok && p.inherited.binding(name).kind != aliasBinding {
+		return guess{label: true}
+	}
+	g, ok := p.guesses[name]
+	if !ok {
+		g = p.guess(name, p.last)
+		p.guesses[name] = g
+	}
+	if b, ok := bindings[g.name]; ok {
+		g.binding = b
+	}
+	return g
+}
+
+// alias returns the register that a name stands for, or NoRegister.
+func (p *parser) alias(name string) Register {
+	if g := p.lookUp(name); g.kind == aliasBinding {
+		return g.register
+	}
+	return NoRegister
+}
+
+// value returns what a name means in an expression. It fails for a register.
+func (p *parser) value(t Token) (Expr, bool) {
+	if _, ok := p.labels[t.Text]; ok {
+		return Named(t.Text), true
+	}
+	g := p.lookUp(t.Text)
+	switch {
+	case g.kind == constantBinding:
+		return g.value, true
+	case t.Text == globalOffsetTable:
+		return Expr{}, true
+	case g.label:
+	case g.kind == aliasBinding && g.name == t.Text, p.word(t).register != NoRegister:
+		return Expr{}, false
+	}
+	return Named(t.Text), true
+}
+
+// Defined reports whether a name has been given a meaning by now.
+func (s *Statement) Defined(name string) bool {
+	p := s.p
+	if b, ok := p.unit.Definitions.bindings[name]; ok {
+		return b.kind != unbound
+	}
+	_, ok := p.labels[name]
+	return ok || p.inherited.binding(name).kind != unbound
+}
+
+// Define makes a name stand for a value from now on.
+func (s *Statement) Define(name Token, value Expr) {
+	if old, ok := s.p.labels[name.Text]; ok {
+		s.Fail(duplicate(name.Text, s.PlaceOf(name), old.place))
+		return
+	}
+	s.bind(name, binding{kind: constantBinding, value: value})
+}
+
+// Alias makes a name stand for a register, or with NoRegister, for nothing.
+func (s *Statement) Alias(name Token, register Register) {
+	if register == NoRegister {
+		s.bind(name, binding{})
+		return
+	}
+	s.bind(name, binding{kind: aliasBinding, register: register})
+}
+
+// bind defines a name even if its statement failed, so that one slip does not
+// become an error at every use.
+func (s *Statement) bind(name Token, b binding) {
+	p := s.p
+	if name.Kind != NameToken {
+		if !s.Failed() {
+			s.Failf("%s needs a name to define", s.head.Text).At(s.Place()).Advisef("Write the name before it, on the same line.")
+		}
+		return
+	}
+	p.unit.Definitions.bindings[name.Text] = b
+	if _, ok := p.firsts[name.Text]; !ok && b.kind != unbound {
+		p.firsts[name.Text] = firstBinding{b, s.PlaceOf(name)}
+	}
+}
+
+func duplicate(name string, place, first diagnostic.Place) *diagnostic.Diagnostic {
+	return diagnostic.Errorf(diagnostic.DuplicateLabel, "%s is defined twice", name).At(place).
+		Notef(first, "it was first defined here").Advisef("Give one of them another name.")
+}
+
+// replaceTexts puts in the text of each name that .eqv defined.
+func (p *parser) replaceTexts(tokens []Token) []Token {
+	if !p.texts {
+		return tokens
+	}
+	var replaced []Token
+	for i, t := range tokens {
+		text := p.textOf(t)
+		if text == nil || i > 0 && p.word(tokens[i-1]).lower == textDirective {
+			replaced = append(replaced, t)
+			continue
+		}
+		if !p.expand(len(text)*len(text[0].Text)) || !p.admitTokens(len(replaced)+len(text)) {
+			return nil
+		}
+		for j, part := range text {
+			part.Column, part.Width, part.Spaced = t.Column, t.Width, j == 0 && t.Spaced || j > 0 && part.Spaced
+			replaced = append(replaced, part)
+		}
+	}
+	return replaced
+}
+
+func (p *parser) admitTokens(count int) bool {
+	const maxTokens = MaxLineBytes / 16
+	if p.expandedBytes += count; count > maxTokens {
+		p.exceed("Check for names that are defined in terms of each other.", "this line grows past %d words", maxTokens)
+	}
+	return !p.abandoned
+}
+
+func (p *parser) textOf(t Token) []Token {
+	if t.Kind != NameToken {
+		return nil
+	}
+	if b, ok := p.unit.Definitions.bindings[t.Text]; ok {
+		return b.text
+	}
+	return p.inherited.binding(t.Text).text
+}
+
+// combine is the package's combine, but knows the distance between two labels
+// that have only data between them.
+func (p *parser) combine(op operator, left, right Expr) Expr {
+	if op != subtract || !left.based() || !right.based() {
+		return combine(op, left, right)
+	}
+	to, ahead := left.Base()
+	from, behind := right.Base()
+	d := between(p.labels, from, to)
+	if !d.known {
+		d = between(p.last.labels, from, to)
+		p.distances[[2]string{from, to}] = d
+	}
+	if d.known {
+		return Number(d.bytes + ahead - behind)
+	}
+	return combine(op, left, right)
+}
+
+// notConstant explains why e will not do where a plain number is needed.
+func (p *parser) notConstant(e Expr) *diagnostic.Diagnostic {
+	unknown := ""
+	e.labels(func(name string) {
+		if unknown == "" && !p.isLabel(name, p.last) {
+			unknown = name
+		}
+	})
+	if unknown == "" || p.muted() {
+		return diagnostic.Errorf(diagnostic.BadOperand, "this must be a plain number, but depends on the address of a label").
+			Advisef("Use a number or a constant here.")
+	}
+	p.doubt(unknown)
+	d := diagnostic.Errorf(diagnostic.UndefinedLabel, "%s is not defined", unknown)
+	if best, ok := diagnostic.Closest(unknown, slices.Values(p.boundNames(constantBinding))); ok {
+		return d.Advisef("Did you mean %s?", best)
+	}
+	return d.Advisef("Define it as a constant: %s = 10", unknown)
+}
+
+// doubt asks for another pass if name turns out to be a label, so that an
+// error does not call it undefined.
+func (p *parser) doubt(name string) {
+	g := p.guesses[name]
+	g.wanted = true
+	p.guesses[name] = g
+}
+
+func (p *parser) isLabel(name string, h *hindsight) bool {
+	_, now := p.labels[name]
+	_, later := h.labels[name]
+	return now || later || p.inherited.isLabel(name)
+}
+
+func (p *parser) boundNames(kind bindingKind) []string {
+	var names []string
+	for name, b := range p.unit.Definitions.bindings {
+		if b.kind == kind {
+			names = append(names, name)
+		}
+	}
+	for name := range p.inherited.environment.bindings {
+		if p.inherited.binding(name).kind == kind {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (p *parser) aliasNames() []string { return p.boundNames(aliasBinding) }
+
+func (p *parser) macroNames() []string {
+	return slices.AppendSeq(slices.Collect(maps.Keys(p.unit.Definitions.macros)), maps.Keys(p.inherited.environment.macros))
+}

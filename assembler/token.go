@@ -1,0 +1,125 @@
+package assembler
+
+import (
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// TokenKind sorts tokens.
+type TokenKind uint8
+
+// The kinds of token.
+const (
+	EndToken    TokenKind = iota // past the last operand
+	NameToken                    // letters, digits, "_", "." and "$": r4, $t0, lsl, c.lt.s
+	NumberToken                  // an integer or a character; see Token.Value
+	FloatToken                   // 1.5, 2e3
+	StringToken                  // with its quotes
+	MarkToken                    // punctuation or an operator; typographic dashes become "-"
+	OddToken                     // 1f, 12xy or an unclosed string: only its place can give it a meaning
+)
+
+// A Token is one word, number or mark of a line.
+type Token struct {
+	Text   string
+	Value  int64
+	Column int // as in diagnostic.Place
+	Width  int
+	Kind   TokenKind
+	Spaced bool // space comes before it
+}
+
+// Is reports whether t is the given one-character mark.
+func (t Token) Is(mark byte) bool {
+	return t.Kind == MarkToken && len(t.Text) == 1 && t.Text[0] == mark
+}
+
+// end returns the offset in its line just past the token.
+func (t Token) end() int { return t.Column - 1 + t.Width }
+
+// described names a token in a message.
+func (t Token) described() string {
+	const longest = 40
+	switch {
+	case t.Kind == EndToken:
+		return "the end of the line"
+	case len(t.Text) > longest:
+		return strings.ToValidUTF8(t.Text[:longest], "") + "..."
+	case t.Kind == MarkToken:
+		return strconv.Quote(t.Text)
+	}
+	return t.Text
+}
+
+func at(tokens []Token, i int) Token {
+	if i < len(tokens) {
+		return tokens[i]
+	}
+	return Token{}
+}
+
+// integer reads a whole number in any of the toolchains' spellings. A leading
+// zero means octal where the digits allow it.
+func integer(text string) (int64, bool) {
+	digits, base := text, 10
+	switch {
+	case len(text) == 1:
+		return int64(text[0] - '0'), true
+	case text[0] == '0' && text[1]|0x20 == 'x':
+		digits, base = text[2:], 16
+	case text[0] == '0' && text[1]|0x20 == 'b':
+		digits, base = text[2:], 2
+	case text[0] == '0' && text[1]|0x20 == 'o':
+		digits, base = text[2:], 8
+	case text[0] >= '2' && text[1] == '_':
+		digits, base = text[2:], int(text[0]-'0')
+	case text[0] == '0' && !strings.ContainsAny(text, "89"):
+		base = 8
+	}
+	n, err := strconv.ParseUint(digits, base, 64)
+	return int64(n), err == nil
+}
+
+func isDigits(text string) bool {
+	return text != "" && strings.TrimLeft(text, "0123456789") == ""
+}
+
+// unescape reads the escape that text starts with, just after its backslash.
+func unescape(text string) (value byte, size int) {
+	if i := strings.IndexByte("abfnrtve", text[0]); i >= 0 {
+		return "\a\b\f\n\r\t\v\x1b"[i], 1
+	}
+	start, base, most := 0, 8, 3
+	if text[0]|0x20 == 'x' {
+		start, base, most = 1, 16, 2
+	}
+	for size = min(start+most, len(text)); size > start; size-- {
+		if n, err := strconv.ParseUint(text[start:size], base, 16); err == nil {
+			return byte(n), size
+		}
+	}
+	return text[0], 1
+}
+
+// unquoted returns a string token's text between its quotes.
+func (t Token) unquoted() string {
+	_, opening := utf8.DecodeRuneInString(t.Text)
+	_, closing := utf8.DecodeLastRuneInString(t.Text)
+	return t.Text[opening : len(t.Text)-closing]
+}
+
+// appendString appends the bytes that a string token stands for.
+func appendString(dst []byte, t Token) []byte {
+	text := t.unquoted()
+	for i := 0; i < len(text); i++ {
+		c := text[i]
+		if c == '\\' && i+1 < len(text) {
+			var size int
+			c, size = unescape(text[i+1:])
+			i += size
+		}
+		dst = append(dst, c)
+	}
+	return dst
+}
