@@ -1,0 +1,21 @@
+// Package docs embeds the pages of the manual that help shows in a notebook.
+package docs
+
+import (
+	_ "embed"
+	"strings"
+)
+
+//go:embed findings.md
+var findings string
+
+// Finding returns the manual's section on a finding, as Markdown with its heading.
+func Finding(name string) (markdown string, ok bool) {
+	heading := "### " + name + "\n"
+	_, rest, ok := strings.Cut(strings.ReplaceAll(findings, "\r\n", "\n"), heading)
+	if !ok {
+		return "", false
+	}
+	section, _, _ := strings.Cut(rest, "\n##")
+	return heading + strings.TrimRight(section, "\n") + "\n", true
+}

@@ -1,0 +1,224 @@
+package machine
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"testing"
+
+	"asmbook/machine/diagnostic"
+)
+
+// randomProgram favours the pairs of micro-operations that are fused. R12 stays a pointer into data.
+func randomProgram(random *rand.Rand) []line {
+	const length, pointer = 40, 12
+	reg := func() Reg { return Reg(random.IntN(8)) }
+	pick := func(codes ...Code) Code { return codes[random.IntN(len(codes))] }
+	program := []line{set(pointer, toyData)}
+	for len(program) < length {
+		shift := Op{Code: pick(ShiftLeft, ShiftRight), D: Temp, A: reg(), B: Zero, C: 255, Imm: random.Uint32N(33)}
+		access := Op{Code: pick(Load8, Load32, Store8, Store32, Load16Signed, Store16), D: reg(), A: pointer, B: Zero}
+		target := random.IntN(length)
+		l := []line{
+			set(reg(), random.Uint32()>>random.IntN(32)),
+			ops(Op{Code: pick(Add, Xor, Multiply, AddCarryFlags, ShiftRightFlags, Quotient), D: reg(), A: reg(), B: reg()}),
+			ops(Op{Code: SubtractFlags, D: reg(), A: reg(), B: reg()}),
+			with(SubtractFlags, Sink, reg(), 3),
+			ops(shift, Op{Code: pick(Add, Subtract, Xor), D: reg(), A: reg(), B: Temp}),
+			ops(access, Op{Code: Add, D: pointer, A: pointer, B: Zero, Imm: 3}),
+			ops(access), with(Add, pointer, pointer, 4),
+			when(Condition(1+random.IntN(14)), jumpLine(target)),
+			callLine(target), back, pushLink, popLink,
+		}[random.IntN(13)]
+		if random.IntN(4) == 0 {
+			l = when(Condition(1+random.IntN(14)), l)
+		}
+		program = append(program, l)
+	}
+	return append(program, jumpLine(1))
+}
+
+func sameState(a, b *Machine) bool {
+	return *a.Registers() == *b.Registers() && a.at == b.at && a.watch == b.watch && a.depth == b.depth &&
+		a.stack == b.stack && a.memory.equal(&b.memory)
+}
+
+func TestRunningSteppingAndReplayAgree(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for round := range 200 {
+		program := randomProgram(random)
+		fast, _ := runToy(nil, 1500, program...)
+		slow := toy(program...).Start(toyCode, nil)
+		for _, moment := range []int64{random.Int64N(fast.Frontier() + 1), fast.Frontier()} {
+			for slow.Count() < moment {
+				slow.Continue(t.Context(), slow.Count()+1)
+			}
+			if fast.MoveTo(moment); !sameState(fast.m, slow.m) {
+				t.Fatalf("program %d differs at moment %d", round, moment)
+			}
+		}
+		for fast.MoveTo(0); fast.Step() != nil; {
+		}
+		if !sameState(fast.m, slow.m) {
+			t.Fatalf("program %d differs when observed", round)
+		}
+	}
+}
+
+func TestAFaultLeavesTheMachineBeforeItsInstruction(t *testing.T) {
+	r, stop := runToy(nil, 100, set(1, 5), set(0, 8), ops(Op{Code: Load32, D: 1, A: 0, B: Zero}, Op{Code: Add, D: 0, A: 0, B: Zero, Imm: 4}))
+	if stop.Reason != Faulted || stop.Fault.Name != diagnostic.BadAddress || stop.PC != at(2) || stop.From != at(1) || stop.Access.Base != 0 {
+		t.Errorf("stop = %+v", stop)
+	}
+	if r.Count() != 2 || r.m.R[0] != 8 || r.m.R[1] != 5 {
+		t.Errorf("count %d, R0 %d, R1 %d", r.Count(), r.m.R[0], r.m.R[1])
+	}
+}
+
+func TestCodeThatOverwritesTheNextInstruction(t *testing.T) {
+	r, _ := runToy(nil, 1000, set(0, at(3)), set(1, 6), with(Store32, 1, 0, 0), set(2, 111), halt, set(2, 222))
+	if r.m.R[2] != 222 {
+		t.Errorf("R2 = %d", r.m.R[2])
+	}
+	r.MoveTo(0)
+	r.m.R[1] = 0
+	if r.MoveTo(4); r.m.R[2] != 222 {
+		t.Errorf("on replay, R2 = %d", r.m.R[2])
+	}
+}
+
+func TestEndlessLoops(t *testing.T) {
+	count := []line{with(SubtractFlags, 0, 0, 1), when(NotEqual, jumpLine(1))}
+	tests := map[string]struct {
+		program []line
+		want    Reason
+	}{
+		"spin":                 {[]line{jumpLine(0)}, Endless},
+		"around a long delay":  {[]line{set(0, 100_000), count[0], count[1], jumpLine(0)}, Endless},
+		"calls used as jumps":  {[]line{callLine(0)}, Endless},
+		"a counter":            {[]line{set(0, 0), count[0], count[1]}, Limit},
+		"a counter in memory":  {[]line{set(1, toyData), with(Load32, 0, 1, 0), with(Add, 0, 0, 1), with(Store32, 0, 1, 0), set(0, 0), jumpLine(1)}, Limit},
+		"a counter in service": {[]line{service(func(m *Machine) error { StateOf[tally](m).n++; return nil }), jumpLine(0)}, Limit},
+	}
+	for name, test := range tests {
+		if _, stop := runToy(nil, 3_000_000, test.program...); stop.Reason != test.want {
+			t.Errorf("%s: stopped for reason %d, want %d", name, stop.Reason, test.want)
+		}
+	}
+}
+
+type tally struct{ n int }
+
+func (t *tally) Clone() *tally { return &tally{t.n} }
+
+func TestReplayRepeatsNoOutputAndAsksForNoInput(t *testing.T) {
+	echo := service(func(m *Machine) error {
+		b, err := m.ReadByte()
+		if errors.Is(err, io.EOF) {
+			return ExitStatus(StateOf[tally](m).n)
+		}
+		StateOf[tally](m).n++
+		return m.Print([]byte{b})
+	})
+	console := &script{lines: []string{"ab\n", "c\n"}}
+	r, _ := runToy(console, 5, echo, jumpLine(0))
+	r.MoveTo(1)
+	stop := r.Continue(t.Context(), 100)
+	r.MoveTo(0)
+	if again := r.Continue(t.Context(), 100); again != stop || stop.Reason != Exited || stop.Status != 5 {
+		t.Errorf("stopped with %+v, then %+v", stop, again)
+	}
+	if console.String() != "ab\nc\n" || console.asked != 3 {
+		t.Errorf("printed %q, asked %d times", console.String(), console.asked)
+	}
+}
+
+// recursion calls itself R0 times, and counts its returns in R1.
+func recursion(depth uint32) []line {
+	return []line{
+		set(0, depth), callLine(3), halt,
+		pushLink, with(SubtractFlags, 0, 0, 1), when(NotEqual, callLine(3)), popLink, with(Add, 1, 1, 1), back,
+	}
+}
+
+func TestDeepRecursionKeepsFewFrames(t *testing.T) {
+	const depth = 10 * MaxFrames
+	m := toy(recursion(depth)...)
+	m.Set(1, 0)
+	r := m.Start(toyCode, nil)
+	stop := r.Continue(t.Context(), 1e9)
+	if stop.Reason != Finished || m.R[1] != depth || r.MaxDepth() != depth || m.Depth() != 0 || len(r.Suspicions()) > 0 {
+		t.Errorf("stop %+v, %d returns, depth %d of %d, %d suspicions", stop, m.R[1], m.Depth(), r.MaxDepth(), len(r.Suspicions()))
+	}
+	sp, moment := r.Deepest()
+	if r.MoveTo(moment); sp != toyStack-4*depth || m.R[toySP] != sp || len(m.Frames()) > MaxFrames || m.Depth() != depth {
+		t.Errorf("deepest at %#x, where SP is %#x under %d frames", sp, m.R[toySP], len(m.Frames()))
+	}
+}
+
+func TestStackOverflow(t *testing.T) {
+	r, stop := runToy(nil, 1e9, recursion(0)...)
+	if stop.Fault == nil || stop.Fault.Name != diagnostic.StackOverflow || r.m.R[toySP] != toyStack-StackSize {
+		t.Errorf("stop %+v with SP %#x", stop, r.m.R[toySP])
+	}
+}
+
+func TestBreakpointsAndLeaving(t *testing.T) {
+	m := toy(recursion(3)...)
+	m.SetBreakpoints([]uint32{at(4)})
+	r := m.Start(toyCode, nil)
+	for depth := 1; depth <= 3; depth++ {
+		if stop := r.Continue(t.Context(), 1000); stop.Reason != Breakpoint || stop.PC != at(4) || m.Depth() != depth {
+			t.Fatalf("stop %+v at depth %d, want depth %d", stop, m.Depth(), depth)
+		}
+	}
+	if stop := r.Leave(t.Context(), 1, 1000); stop.Reason != Limit || stop.PC != at(6) || m.Depth() != 1 {
+		t.Errorf("left to %+v at depth %d", stop, m.Depth())
+	}
+}
+
+func TestAnInterruptedRunGoesOn(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	r := toy(service(func(*Machine) error { cancel(); return nil }), set(0, 50_000), with(SubtractFlags, 0, 0, 1), when(NotEqual, jumpLine(2))).Start(toyCode, nil)
+	if stop := r.Continue(ctx, 1e9); stop.Reason != Interrupted {
+		t.Fatalf("stop %+v", stop)
+	}
+	if stop := r.Continue(t.Context(), 1e9); stop.Reason != Finished || r.Count() != 100_003 {
+		t.Errorf("stop %+v after %d", stop, r.Count())
+	}
+}
+
+// sweep rewrites a range of memory over and over, with values that never repeat.
+func sweep(size uint32, stride int32) []line {
+	return []line{
+		set(0, toyData), with(Store32, 1, 0, 0), with(Add, 0, 0, stride), with(Add, 1, 1, 1),
+		with(SubtractFlags, Sink, 0, int32(toyData+size)), when(NotEqual, jumpLine(1)), jumpLine(0),
+	}
+}
+
+func TestHistoryStaysWithinItsRoom(t *testing.T) {
+	r, _ := runToy(nil, 20_000_000, sweep(16<<20, pageSize)...)
+	var held int64
+	for i, c := range r.checkpoints[1:] {
+		held += c.memory.replaced(&r.checkpoints[i].memory) * pageCost
+	}
+	if held > historyRoom || r.thinnings == 0 {
+		t.Errorf("history holds %d MiB after %d thinnings", held>>20, r.thinnings)
+	}
+	end := r.m.Snapshot()
+	r.MoveTo(1000)
+	if r.MoveTo(r.Frontier()); *r.m.Registers() != end.Registers || !r.m.memory.equal(end.Memory()) {
+		t.Error("replay ended elsewhere")
+	}
+}
+
+// BenchmarkGoingBack moves to random moments of a run of 1,000 million instructions that keeps rewriting 256 KiB.
+func BenchmarkGoingBack(b *testing.B) {
+	r, _ := runToy(nil, 1e9, sweep(256<<10, 4)...)
+	random := rand.New(rand.NewPCG(1, 2))
+	for b.Loop() {
+		r.MoveTo(random.Int64N(r.Frontier()))
+	}
+	b.ReportMetric(float64(r.size>>20), "history-MiB")
+}
