@@ -8,6 +8,7 @@ import (
 	"sync"
 	"unicode"
 
+	"asmbook/assembler"
 	"asmbook/machine"
 	"asmbook/machine/linkage"
 )
@@ -70,8 +71,26 @@ func ReadHeader(lines []string, registers Registers) linkage.Header {
 	return r.Header
 }
 
-func listsValues(lines []string, registers Registers) bool {
-	h := ReadHeader(lines, registers)
+// HeaderOf returns a label's header comment: the one above it, unless the one
+// below it declares something too, or alone.
+func HeaderOf(label *assembler.Label, registers Registers) []string {
+	switch {
+	case len(label.Header) == 0:
+		return label.Below
+	case !declares(ReadHeader(label.Below, registers)):
+		return label.Header
+	case !declares(ReadHeader(label.Header, registers)):
+		return label.Below
+	}
+	return slices.Concat(label.Header, label.Below)
+}
+
+func declares(h linkage.Header) bool {
+	return h.HasArguments || h.HasResults || h.MayReturn|h.Destroys != 0 || h.Pops+h.Pushes > 0 || h.StackVaries
+}
+
+func listsValues(label *assembler.Label, registers Registers) bool {
+	h := ReadHeader(HeaderOf(label, registers), registers)
 	return h.HasArguments || h.HasResults
 }
 
@@ -103,7 +122,6 @@ type headerReader struct {
 	registers Registers
 	under     heading
 	named     []result
-	MayReturn machine.RegSet
 }
 
 // A result is a register named under a results heading.

@@ -182,13 +182,7 @@ func (p *Program) adopt(m *module) {
 // settleConstants gives later cells the value of each constant, such as
 // "length = . - text", that is worked out from labels which they cannot name.
 func (l *linking) settleConstants(m *module) {
-	d, ok := any(m.unit.Definitions).(interface {
-		Settle(func(assembler.Expr) (int64, bool))
-	})
-	if !ok {
-		return
-	}
-	d.Settle(func(e assembler.Expr) (int64, bool) {
+	m.unit.Definitions.Settle(func(e assembler.Expr) (int64, bool) {
 		labels := &privateLabels{linking: l, module: m}
 		value := e.Eval(labels)
 		return value, labels.private && !labels.unknown

@@ -18,7 +18,8 @@ type Cell struct {
 	// Alias looks up the register aliases in force after the cell, for headers.
 	Alias func(name string) (assembler.Register, bool)
 	// Protected, if not nil, reports whether the cell is forbidden to replace a
-	// name. Its own label of that name stays private to it, with a warning.
+	// name. Its own label of that name draws a warning and is not exported: its
+	// data stays private to it, and its calls go to the notebook's subroutine.
 	Protected func(name string) bool
 	// Headers replaces the header comments of the subroutines that it names.
 	Headers map[string][]string
@@ -141,8 +142,9 @@ func (c *Change) export(protected func(string) bool) {
 			l.define(own.name(), own)
 			m.exports = append(m.exports, own)
 		case own.kind != CodeSymbol:
+			own.yields = own.kind == SubroutineSymbol
 			l.fail(diagnostic.Warningf(diagnostic.DuplicateLabel, "%s belongs to the notebook, and this cell cannot replace it", own.name()).
-				At(own.item.Place).Advisef("Only this cell will use this %s. Give it another name.", own.name()))
+				At(own.item.Place).Advisef("Give this one another name."))
 		}
 	}
 }

@@ -29,6 +29,7 @@ type label struct {
 	mode     assembler.Mode
 	exported bool   // other units may use it
 	common   *label // another file's data, which this one only declares too
+	yields   bool   // it may not replace the subroutine of its name, so its uses mean that one
 	size     uint32
 	content  *assembler.Item // the first data that it names
 	header   []string
@@ -157,7 +158,7 @@ func (m *module) readHeaders(registers flow.Registers, replacements map[string][
 	for _, l := range m.subroutines {
 		header, replaced := replacements[l.name()]
 		if !replaced {
-			header = l.item.Label.Header
+			header = flow.HeaderOf(l.item.Label, registers)
 		}
 		l.header, l.contract = header, flow.ReadHeader(header, registers)
 	}

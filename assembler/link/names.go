@@ -140,7 +140,7 @@ func (l *linking) follow(name string) (definition *label, found bool) {
 // newest definition. A subroutine's branch to its own start stays a loop.
 func (l *linking) follows(s *slot, own *label) bool {
 	switch {
-	case l.whole || !own.exported:
+	case l.whole || !own.exported && !own.yields:
 		return false
 	case own.kind == SubroutineSymbol:
 		return s.owner != own.owner
@@ -182,7 +182,7 @@ func (l *linking) valueOf(own *label) assembler.Symbol {
 	symbol := assembler.Symbol{Address: own.address(), Mode: own.mode, Code: own.kind != DataSymbol}
 	if symbol.Code {
 		found := own.kind == SubroutineSymbol || flow.EntryRank(own.name()) > 0 && own.owner == flow.TopLevel
-		symbol.Subroutine = own.item.Label.Function || found && !l.exact
+		symbol.Subroutine = own.item.Label.Function || own.piece.module.unit.Keil || found && !l.exact
 	}
 	return symbol
 }
