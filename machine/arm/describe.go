@@ -18,7 +18,7 @@ func (p *processor) describe(code []byte, pc uint32) (machine.Description, bool)
 	if !ok {
 		return machine.Description{Size: c.Size, Hex: set.hex(c)}, false
 	}
-	return machine.Description{Text: shout(in.String()), Size: c.Size, Hex: set.hex(c), Fields: in.fields()}, true
+	return machine.Description{Text: shout(in.String()), Size: c.Size, Hex: set.hex(c), Fields: in.fields(), Double: in.writesDouble()}, true
 }
 
 // shout puts assembly in the capitals that register tables use.
@@ -97,4 +97,11 @@ func (in *Instruction) operandMeaning(p piece) string {
 		return shout(strings.TrimSuffix(o.String(), "!"))
 	}
 	return ""
+}
+
+func (in *Instruction) writesDouble() bool {
+	if in.Count == 0 || strings.HasPrefix(in.Name, "vst") || strings.HasPrefix(in.Name, "vcmp") || in.Name == "vpush" {
+		return false
+	}
+	return in.Operands[0].Kind == Double || in.Operands[0].Kind == Lane || in.Operands[in.Count-1].Kind == DoubleList
 }

@@ -1,0 +1,124 @@
+package arm
+
+import (
+	"asmbook/assembler"
+	"asmbook/machine/arm"
+	"asmbook/machine/diagnostic"
+)
+
+// at returns a copy of the instruction, placed, that is no shorter than it has been.
+func (in *instruction) at(ctx assembler.Context) instruction {
+	placed := *in
+	placed.Address = ctx.Address()
+	if ctx.MinSize() > 2 && in.Size == 0 {
+		placed.Size = 4
+	}
+	return placed
+}
+
+// failed keeps the place of an instruction that cannot be encoded.
+func failed(dst []byte, ctx assembler.Context, d *diagnostic.Diagnostic) ([]byte, *diagnostic.Diagnostic) {
+	return append(dst, make([]byte, max(ctx.MinSize(), 2))...), d
+}
+
+// source writes the instruction, with text for its symbolic operand.
+func (in *instruction) source(text string) string {
+	return in.Format(func(i int) string {
+		if i == in.symbolic {
+			return text
+		}
+		return in.Operands[i].String()
+	})
+}
+
+// A branch goes to a label, by the shortest means that reach it.
+type branch struct{ instruction }
+
+func (b *branch) Source(rename func(string) string) []string {
+	return []string{b.source(b.value.Source(rename))}
+}
+
+func (b *branch) Encode(dst []byte, ctx assembler.Context) ([]byte, *diagnostic.Diagnostic) {
+	in, target := b.at(ctx), b.value.Target(ctx)
+	if !target.Code {
+		target.Mode = b.modeAfter()
+	}
+	if in.Count == 2 {
+		return in.compareAndBranch(dst, ctx, target)
+	}
+	return in.reach(dst, ctx, target)
+}
+
+func (in *instruction) mode() assembler.Mode {
+	if in.set.Thumb() {
+		return thumbMode
+	}
+	return a32Mode
+}
+
+// modeAfter returns the mode that a branch, as written, arrives in.
+func (in *instruction) modeAfter() assembler.Mode {
+	if in.Name == "blx" {
+		return in.mode() ^ 1
+	}
+	return in.mode()
+}
+
+// reach encodes B, BL or BLX. As a linker would, it swaps the last two to suit
+// the target, and goes through a veneer where neither will do.
+func (in *instruction) reach(dst []byte, ctx assembler.Context, target assembler.Symbol) ([]byte, *diagnostic.Diagnostic) {
+	if target.External && in.Size == 0 {
+		in.Size = 4
+	}
+	if code, ok := in.aim(target); ok {
+		return in.set.Append(dst, code), nil
+	}
+	if target.Address%(4>>target.Mode) != 0 {
+		return failed(dst, ctx, in.errorAt(0, "%s is not at an address where an instruction can start", in.text(0)).
+			Advisef("If data comes before it, add .balign 4 after the data."))
+	}
+	if in.Size != 2 {
+		in.Size = 4
+		if code, ok := in.aim(assembler.Symbol{Address: ctx.Veneer(target.Address | uint32(target.Mode)), Mode: in.mode()}); ok {
+			return in.set.Append(dst, code), nil
+		}
+	}
+	return failed(dst, ctx, in.explain())
+}
+
+func (in *instruction) aim(target assembler.Symbol) (arm.Code, bool) {
+	switch {
+	case in.Name != "b" && target.Mode == in.mode():
+		in.become("bl")
+	case in.Name != "b" && in.set != arm.ThumbM:
+		in.become("blx")
+	case target.Mode != in.mode():
+		return arm.Code{}, false
+	}
+	in.Operands[in.Count-1].Value = int64(target.Address)
+	return in.forms.Encode(&in.Statement)
+}
+
+// compareAndBranch encodes CBZ or CBNZ. A notebook may have moved a subroutine
+// out of their short reach, so for one of those, the opposite test skips a B.
+func (in *instruction) compareAndBranch(dst []byte, ctx assembler.Context, target assembler.Symbol) ([]byte, *diagnostic.Diagnostic) {
+	in.Size, in.Operands[1].Value = 0, int64(target.Address)
+	code, ok := in.forms.Encode(&in.Statement)
+	switch near := !target.External && ctx.MinSize() <= 2; {
+	case near && ok:
+		return in.set.Append(dst, code), nil
+	case near && target.Address == in.Address+2:
+		return assemble(dst, in.set, "nop", 2), nil
+	case near && !target.Subroutine:
+		return failed(dst, ctx, in.explain())
+	}
+	in.become(map[string]string{"cbz": "cbnz", "cbnz": "cbz"}[in.Name])
+	in.Operands[1].Value = int64(in.Address + 6)
+	if code, ok = in.forms.Encode(&in.Statement); !ok {
+		return failed(dst, ctx, in.explain())
+	}
+	in.become("b")
+	in.Set(in.Operands[1])
+	in.Size, in.Address, in.spans[0] = 4, in.Address+2, in.spans[1]
+	return in.reach(in.set.Append(dst, code), ctx, target)
+}

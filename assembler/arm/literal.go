@@ -1,0 +1,297 @@
+package arm
+
+import (
+	"math"
+	"math/bits"
+
+	"asmbook/assembler"
+	"asmbook/machine/arm"
+	"asmbook/machine/diagnostic"
+)
+
+// A computed instruction has an immediate that depends on labels.
+type computed struct {
+	instruction
+	pooled *literal // what a MOV became, when an address did not fit in it
+}
+
+func (c *computed) Encode(dst []byte, ctx assembler.Context) ([]byte, *diagnostic.Diagnostic) {
+	in := c.at(ctx)
+	in.Operands[in.symbolic].Value = int64(int32(c.value.Eval(ctx)))
+	if code, ok := in.fit(); ok && c.pooled == nil {
+		return in.set.Append(dst, code), nil
+	}
+	if label, _ := c.value.Base(); label == "" || c.Name != "mov" || c.SetFlags || c.symbolic != 1 {
+		return failed(dst, ctx, in.explain())
+	}
+	c.pooled = c.literal("ldr", c.value)
+	return c.pooled.Encode(dst, ctx)
+}
+
+func (c *computed) Source(rename func(string) string) []string {
+	if c.pooled != nil {
+		return c.pooled.Source(rename)
+	}
+	return []string{c.source("#" + c.value.Source(rename))}
+}
+
+// A literal loads a value from the pool.
+type literal struct {
+	instruction
+	size int
+	// marksThumb sets bit 0 of any Thumb label, as Keil's assembler does.
+	marksThumb bool
+}
+
+// literal returns a load of value into the instruction's first operand.
+func (in *instruction) literal(name string, value assembler.Expr) *literal {
+	l := &literal{instruction: *in, size: 4}
+	l.become(name)
+	l.Count, l.value, l.symbolic = 2, value, 1
+	if in.Operands[0].Kind == arm.Double {
+		l.size = 8
+	}
+	return l
+}
+
+func (l *literal) Source(rename func(string) string) []string {
+	return []string{l.source("=" + l.value.Source(rename))}
+}
+
+func (l *literal) Encode(dst []byte, ctx assembler.Context) ([]byte, *diagnostic.Diagnostic) {
+	in, value := l.at(ctx), l.value
+	if label := value.Label(); l.marksThumb && label != "" {
+		if symbol := ctx.Symbol(label); symbol.Code && !symbol.Subroutine {
+			value = value.Plus(int64(symbol.Mode))
+		}
+	}
+	slot := ctx.Literal(value, l.size)
+	if code, ok := in.fromPC(slot); ok && ctx.MinSize() <= 4 {
+		return in.set.Append(dst, code), nil
+	}
+	if _, ok := in.fromPC(in.set.PC(in.Address) &^ 3); !ok {
+		return failed(dst, ctx, in.explain())
+	}
+	if in.Name == "ldr" && !in.InBlock {
+		if long, ok := in.appendHalves(dst, uint32(value.Eval(ctx))); ok {
+			return long, nil
+		}
+	}
+	return failed(dst, ctx, l.poolTooFar())
+}
+
+func (in *instruction) poolTooFar() *diagnostic.Diagnostic {
+	return in.errorAt(in.symbolic, "the literal pool that this instruction needs is too far away").
+		Advisef("Add %s nearer, just after a return or an unconditional branch.", in.cased(".ltorg"))
+}
+
+// fromPC encodes a load or store of an address, which replaces the symbolic operand.
+func (in *instruction) fromPC(address uint32) (arm.Code, bool) {
+	at := in.symbolic
+	in.Count, in.Operands[at] = at+1, base(arm.PC)
+	in.Add(immediate(in.distance(address)))
+	in.spans[in.Count-1] = in.spans[at]
+	return in.forms.Encode(&in.Statement)
+}
+
+func (in *instruction) distance(address uint32) int64 {
+	return int64(int32(address - in.set.PC(in.Address)&^3))
+}
+
+// with encodes another instruction under the same condition.
+func (in *instruction) with(name string, operands ...arm.Operand) (arm.Code, bool) {
+	other := instruction{set: in.set, Statement: arm.Statement{Cond: in.Cond, InBlock: in.InBlock, Size: in.Size}}
+	other.become(name)
+	other.Set(operands...)
+	return other.fit()
+}
+
+// appendHalves sets the first operand with MOVW and MOVT.
+func (in *instruction) appendHalves(dst []byte, value uint32) ([]byte, bool) {
+	low, ok := in.with("movw", in.Operands[0], immediate(int64(value&0xffff)))
+	high, _ := in.with("movt", in.Operands[0], immediate(int64(value>>16)))
+	return in.set.Append(in.set.Append(dst, low), high), ok
+}
+
+// loadFlow describes an instruction that sets its first operand to the symbolic value.
+func (r *reader) loadFlow() assembler.Flow {
+	f := assembler.Flow{Conditional: r.Cond != arm.AL, Register: assembler.Register(r.Operands[0].Register), Target: r.value.Label()}
+	n, known := r.value.Constant()
+	switch {
+	case r.Operands[0].Register == arm.PC && f.Target != "":
+		f.Kind = assembler.Branch
+	case r.Operands[0].Register == arm.PC:
+		f.Kind, f.Register = assembler.IndirectJump, assembler.NoRegister
+	case known:
+		f.Kind, f.Number = assembler.LoadNumber, int32(n)
+	default:
+		f.Kind = assembler.LoadAddress
+	}
+	return f
+}
+
+// settleValue makes the second operand the symbolic one, even if it is a number.
+func (r *reader) settleValue() {
+	if r.symbolic < 0 {
+		r.value, r.symbolic = assembler.Number(int64(uint32(r.Operands[1].Value))), 1
+	}
+}
+
+// loadLiteral handles LDR Rd, =value, which is a move if one will do.
+func (r *reader) loadLiteral() {
+	r.literal = false
+	if r.symbolic < 0 && r.becomeMove() {
+		return
+	}
+	r.settleValue()
+	l := r.instruction.literal(r.Name, r.value)
+	l.marksThumb = r.s.Keil()
+	r.deferTo(l, r.loadFlow())
+}
+
+func (r *reader) becomeMove() bool {
+	move := r.instruction
+	move.Size = 4
+	move.become("mov")
+	code, ok := move.fit()
+	const movw = 0x03000000 // GNU as prefers a literal to this in A32
+	if !ok || r.Size == 2 || !r.set.Thumb() && code.Word&0x0ff00000 == movw {
+		return false
+	}
+	r.instruction = move
+	return true
+}
+
+// loadFloating handles VLDR Sd, =value, which is a move if one will do.
+func (r *reader) loadFloating() {
+	if r.Count != 2 || r.Operands[0].Kind != arm.Single && r.Operands[0].Kind != arm.Double {
+		r.s.Fail(r.needs("a floating-point register and a value", "vldr s0, =0.1"))
+		return
+	}
+	pattern, move := r.Operands[1].Value, r.instruction
+	move.become("vmov.f64")
+	move.Operands[1].Kind = arm.Real
+	if r.Operands[0].Kind == arm.Single {
+		if r.Operands[1].Kind == arm.Real {
+			pattern = int64(math.Float32bits(float32(math.Float64frombits(uint64(pattern)))))
+		}
+		move.become("vmov.f32")
+		move.Operands[1] = realNumber(float64(math.Float32frombits(uint32(pattern))))
+	}
+	r.literal = false
+	if _, ok := move.fit(); ok {
+		r.instruction = move
+		return
+	}
+	r.deferTo(r.instruction.literal("vldr", assembler.Number(pattern)), r.plainFlow())
+}
+
+func (r *reader) plainFlow() assembler.Flow {
+	return assembler.Flow{Conditional: r.Cond != arm.AL, Register: assembler.NoRegister}
+}
+
+// An addressOf is ADR. If its label is out of reach, or may move, it is a literal.
+type addressOf struct {
+	instruction
+	pooled *literal
+}
+
+func (r *reader) takeAddress() {
+	if !r.is(arm.Core, arm.Immediate) {
+		r.s.Fail(r.needs("a register and a label", "adr r0, table"))
+		return
+	}
+	r.settleValue()
+	r.deferTo(&addressOf{instruction: r.instruction}, r.loadFlow())
+}
+
+func (a *addressOf) Encode(dst []byte, ctx assembler.Context) ([]byte, *diagnostic.Diagnostic) {
+	in := a.at(ctx)
+	code, ok := in.addToPC(in.distance(uint32(a.value.Eval(ctx))))
+	if ok && a.pooled == nil && !a.value.Target(ctx).External {
+		return in.set.Append(dst, code), nil
+	}
+	a.pooled = a.literal("ldr", a.value)
+	return a.pooled.Encode(dst, ctx)
+}
+
+func (in *instruction) addToPC(distance int64) (arm.Code, bool) {
+	if distance < 0 {
+		return in.with("sub", in.Operands[0], core(arm.PC), immediate(-distance))
+	}
+	return in.with("add", in.Operands[0], core(arm.PC), immediate(distance))
+}
+
+func (a *addressOf) Source(rename func(string) string) []string {
+	if a.pooled != nil {
+		return a.pooled.Source(rename)
+	}
+	return []string{a.source(a.value.Source(rename))}
+}
+
+// A pair is MOV32 or ADRL, which always take two instructions. Each half is
+// an item, so that it has its own place in an IT block.
+type pair struct {
+	instruction
+	second bool
+}
+
+func (r *reader) moveInTwo() {
+	r.literal = false
+	if !r.is(arm.Core, arm.Immediate) || r.Operands[0].Register >= arm.PC {
+		r.s.Fail(r.needs("a register and a label or number", r.name+" r0, table"))
+		return
+	}
+	r.settleValue()
+	r.s.Pseudo()
+	r.deferTo(&pair{instruction: r.instruction}, r.loadFlow())
+	r.enterBlock()
+	r.deferTo(&pair{r.instruction, true}, r.loadFlow())
+}
+
+func (p *pair) Encode(dst []byte, ctx assembler.Context) ([]byte, *diagnostic.Diagnostic) {
+	in, value := p.at(ctx), uint32(p.value.Eval(ctx))
+	if p.second {
+		in.Address -= 4
+	}
+	both, ok := in.addToPCTwice(value)
+	if !ok {
+		both, ok = in.appendHalves(nil, value)
+	}
+	switch {
+	case !ok:
+		return failed(dst, ctx, in.errorAt(0, "%s cannot set %s", in.written(), in.text(0)))
+	case p.second:
+		return append(dst, both[4:]...), nil
+	}
+	return append(dst, both[:4]...), nil
+}
+
+// addToPCTwice encodes A32's ADRL as GNU as does.
+func (in *instruction) addToPCTwice(address uint32) ([]byte, bool) {
+	if in.Name != "adrl" || in.set.Thumb() {
+		return nil, false
+	}
+	rd, distance := in.Operands[0], in.distance(address)
+	if code, ok := in.addToPC(distance); ok {
+		return assemble(in.set.Append(nil, code), in.set, "mov", 4, core(0), core(0)), true
+	}
+	name, size := "add", uint32(distance)
+	if distance < 0 {
+		name, size = "sub", -size
+	}
+	low := size & (0xff << (bits.TrailingZeros32(size) &^ 1))
+	first, _ := in.with(name, rd, core(arm.PC), immediate(int64(low)))
+	second, ok := in.with(name, rd, rd, immediate(int64(size-low)))
+	return in.set.Append(in.set.Append(nil, first), second), ok
+}
+
+func (p *pair) Source(rename func(string) string) []string {
+	half := p.instruction
+	half.Name = "movw"
+	selector := "#:lower16:"
+	if p.second {
+		half.Name, selector = "movt", "#:upper16:"
+	}
+	return []string{half.source(selector + p.value.Source(rename))}
+}

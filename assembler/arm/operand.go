@@ -1,0 +1,288 @@
+package arm
+
+import (
+	"math"
+	"strings"
+
+	"asmbook/assembler"
+	"asmbook/machine/arm"
+)
+
+func (r *reader) readOperands() {
+	for more := !r.s.Done(); more; more = r.separator() {
+		if r.s.Peek().Is('[') {
+			r.readAddress()
+		} else {
+			r.take(r.readOperand)
+		}
+	}
+}
+
+// separator takes the comma before another operand, if there is one.
+func (r *reader) separator() bool {
+	if r.s.Done() {
+		return false
+	}
+	r.s.Expect(',')
+	return !r.s.Failed()
+}
+
+// take adds the operand that read returns, and notes where it lies.
+func (r *reader) take(read func() arm.Operand) {
+	start := r.s.Mark()
+	o := read()
+	place := r.s.Since(start)
+	if !r.Add(o) {
+		r.s.Failf("%s has too many operands", r.written()).At(place)
+		return
+	}
+	r.spans[r.Count-1] = span{int32(place.Column), int32(place.Width)}
+}
+
+func (r *reader) readAddress() {
+	s := r.s
+	s.Next()
+	r.take(r.readBase)
+	inside := r.Count
+	for s.Accept(',') {
+		r.take(r.readOperand)
+	}
+	s.Expect(']')
+	switch {
+	case s.Accept('!'):
+		r.Indexing = arm.PreIndexed
+	case s.Peek().Is(',') && r.Count == inside:
+		r.Indexing = arm.PostIndexed
+	case s.Peek().Is(','):
+		s.Failf("an address has its offset either inside the brackets or after them, not both").
+			Advisef("Write %s to add it first, or %s to add it afterwards.", r.cased("[r1, #4]"), r.cased("[r1], #4"))
+	}
+}
+
+func (r *reader) readBase() arm.Operand {
+	t := r.s.Peek()
+	if n, ok := r.s.Register(); ok && n < firstSingle {
+		return base(arm.Register(n))
+	}
+	if t.Kind == assembler.NameToken && len(t.Text) > 3 || t.Kind == assembler.NumberToken || t.Is('#') || t.Is('=') {
+		r.s.Failf("an address in brackets must start with a register").At(r.s.PlaceOf(t)).
+			Advisef("Put the address in one first, with %s, and then use %s.", r.cased("ldr r1, =")+"address", r.cased("[r1]"))
+	}
+	return base(r.readCore())
+}
+
+func (r *reader) readCore() arm.Register {
+	t := r.s.Peek()
+	n := r.s.ExpectRegister()
+	if n >= firstSingle {
+		r.s.Failf("%s is a floating-point register, but one of R0 to R15 is needed here", t.Text).At(r.s.PlaceOf(t))
+	}
+	return arm.Register(n & 15)
+}
+
+func (r *reader) readOperand() arm.Operand {
+	t := r.s.Peek()
+	switch {
+	case t.Kind == assembler.NameToken:
+		return r.readNamed(t)
+	case t.Is('{'):
+		return r.readList()
+	case t.Is('='):
+		r.s.Next()
+		r.literal = true
+		return r.readLiteral()
+	case t.Is('-') || t.Is('+'):
+		if o, ok := r.readSignedRegister(); ok {
+			return o
+		}
+	}
+	return r.readValue()
+}
+
+func (r *reader) readNamed(t assembler.Token) arm.Operand {
+	if !r.mustBeLabel(t) {
+		if n, ok := r.s.Register(); ok {
+			return r.register(n, t)
+		}
+	}
+	word := r.s.Lower(t)
+	if shift, ok := arm.ShiftNamed(word); ok && r.Count >= 2 {
+		r.s.Next()
+		return r.readShift(shift)
+	}
+	if r.takes(arm.Keyword) && r.keywordFits() {
+		r.s.Next()
+		return arm.Operand{Kind: arm.Keyword, Word: word}
+	}
+	if r.Count == 0 && !r.takes(arm.Label) && r.takes(arm.Core) {
+		return core(r.readCore())
+	}
+	return r.readValue()
+}
+
+func (r *reader) takes(kind arm.Kind) bool { return r.forms != nil && r.forms.Takes(kind) }
+
+func (r *reader) keywordFits() bool { return r.name != "msr" || r.Count == 0 }
+
+// mustBeLabel reports whether a word such as "s1" or "v2" stands where no
+// register can, and so names a label.
+func (r *reader) mustBeLabel(t assembler.Token) bool {
+	var place bool
+	switch r.name {
+	case "b", "bl":
+		place = true
+	case "cbz", "cbnz", "adr", "adrl", "ldr", "ldrb", "ldrh", "ldrsb", "ldrsh", "str", "strb", "strh", "vldr":
+		place = r.Count == 1
+	}
+	if !place {
+		return false
+	}
+	word := r.s.Lower(t)
+	_, register := registerNamed(word)
+	return register && word[0] != 'r' && word != "lr" && word != "sp" && word != "pc"
+}
+
+func (r *reader) register(n assembler.Register, t assembler.Token) arm.Operand {
+	o := arm.Operand{Kind: arm.Core, Register: arm.Register(n & 31)}
+	switch {
+	case n < firstSingle:
+		o.Marked = r.s.Accept('!')
+	case n < firstDouble:
+		o.Kind = arm.Single
+	case n >= firstQuad:
+		r.refuse("a NEON instruction when it uses " + t.Text)
+	case n >= firstDouble+16 && r.set == arm.ThumbM:
+		r.s.Failf("a Cortex-M has no %s: its double registers are D0 to D15", t.Text).At(r.s.PlaceOf(t))
+	case r.s.Accept('['):
+		o.Kind, o.Value = arm.Lane, r.s.Constant()
+		r.s.Expect(']')
+	default:
+		o.Kind = arm.Double
+	}
+	return o
+}
+
+func (r *reader) readSignedRegister() (arm.Operand, bool) {
+	start := r.s.Mark()
+	negative := r.s.Next().Is('-')
+	if n, ok := r.s.Register(); ok && n < firstSingle {
+		return arm.Operand{Kind: arm.Core, Register: arm.Register(n), Negative: negative}, true
+	}
+	r.s.Reset(start)
+	return arm.Operand{}, false
+}
+
+func (r *reader) readShift(shift arm.ShiftType) arm.Operand {
+	if shift == arm.RRX {
+		return arm.Operand{Kind: arm.Shifted, Shift: shift}
+	}
+	start := r.s.Mark()
+	if n, ok := r.s.Register(); ok && n < firstSingle {
+		return arm.Operand{Kind: arm.ShiftedByCore, Shift: shift, Register: arm.Register(n)}
+	}
+	r.s.Reset(start)
+	r.acceptHash()
+	return arm.Operand{Kind: arm.Shifted, Shift: shift, Value: r.s.Constant()}
+}
+
+func (r *reader) acceptHash() { r.hashed = r.s.Accept('#') || r.s.Accept('$') }
+
+// readValue reads a number or an address.
+func (r *reader) readValue() arm.Operand {
+	r.acceptHash()
+	if r.floating && (r.name == "vmov" || r.name == "vcmp" || r.name == "vcmpe") {
+		return realNumber(r.s.Float())
+	}
+	start, negative := r.s.Mark(), r.s.Peek().Is('-')
+	value := r.s.Expr()
+	n, known := value.Constant()
+	switch {
+	case r.takes(arm.Label):
+		r.value, r.symbolic = value, r.Count
+		return arm.Operand{Kind: arm.Label}
+	case !known && r.symbolic >= 0:
+		r.s.Failf("only one operand of an instruction can depend on a label").At(r.s.Since(start))
+	case !known:
+		r.value, r.symbolic = value, r.Count
+	case n < math.MinInt32-math.MaxInt32 || n > math.MaxUint32:
+		r.s.Failf("%d does not fit in 32 bits", n).At(r.s.Since(start))
+	}
+	return arm.Operand{Kind: arm.Immediate, Value: int64(int32(n)), Negative: negative}
+}
+
+func realNumber(f float64) arm.Operand {
+	return arm.Operand{Kind: arm.Real, Value: int64(math.Float64bits(f))}
+}
+
+// readLiteral reads what follows "=". To VLDR, a whole number is a bit pattern,
+// as GNU as has it, unless it is in decimal and the source is Keil's or names a type.
+func (r *reader) readLiteral() arm.Operand {
+	if r.name != "vldr" {
+		return r.readValue()
+	}
+	r.acceptHash()
+	t := r.s.Peek()
+	if t.Is('-') || t.Is('+') {
+		t = r.s.PeekAt(1)
+	}
+	decimal := t.Kind == assembler.NumberToken && strings.Trim(t.Text, "0123456789") == ""
+	if t.Kind == assembler.FloatToken || decimal && (r.s.Keil() || strings.HasPrefix(r.spelling.types, ".f")) {
+		return realNumber(r.s.Float())
+	}
+	return immediate(r.s.Constant())
+}
+
+func (r *reader) readList() arm.Operand {
+	s, start := r.s, r.s.Mark()
+	s.Next()
+	if r.name == "nop" { // as objdump writes it
+		defer s.Expect('}')
+		return immediate(s.Constant())
+	}
+	var banks [4]uint32
+	for more := true; more; more = s.Accept(',') {
+		bank, members := r.readRange()
+		banks[bank] |= members
+	}
+	s.Expect('}')
+	o, ok := listOf(banks)
+	if !ok {
+		s.Failf("a list holds either core registers, or consecutive S registers, or consecutive D registers").At(s.Since(start))
+	}
+	o.Marked = s.Accept('^')
+	return o
+}
+
+// readRange reads "R4" or "R4-R7".
+func (r *reader) readRange() (bank int, members uint32) {
+	start := r.s.Mark()
+	first := r.s.ExpectRegister()
+	last := first
+	if r.s.Accept('-') {
+		last = r.s.ExpectRegister()
+	}
+	if last < first || last/32 != first/32 {
+		r.s.Failf("a range goes from a lower register to a higher one of the same kind").At(r.s.Since(start)).
+			Advisef("Write it as in %s; the order in a list makes no difference.", r.cased("{r4-r7}"))
+		return 0, 0
+	}
+	return int(first / 32 & 3), uint32(2)<<(last&31) - uint32(1)<<(first&31)
+}
+
+func listOf(banks [4]uint32) (o arm.Operand, ok bool) {
+	floating := banks[1] | banks[2]
+	if floating == 0 {
+		return arm.Operand{Kind: arm.CoreList, Value: int64(banks[0])}, banks[3] == 0
+	}
+	o.Kind = arm.SingleList
+	if banks[1] == 0 {
+		o.Kind = arm.DoubleList
+	}
+	for ; floating&1 == 0; floating >>= 1 {
+		o.Register++
+	}
+	for ; floating&1 != 0; floating >>= 1 {
+		o.Value++
+	}
+	return o, floating == 0 && banks[0]|banks[3] == 0 && (banks[1] == 0 || banks[2] == 0)
+}

@@ -1,0 +1,231 @@
+package arm
+
+import (
+	"strings"
+
+	"asmbook/assembler"
+	"asmbook/machine/arm"
+	"asmbook/machine/diagnostic"
+)
+
+// An instruction is a statement, with what is needed to encode it later and to
+// complain about it.
+type instruction struct {
+	arm.Statement
+	set   *arm.Set
+	forms *arm.Mnemonic
+	word  string           // the mnemonic, in lower case
+	place diagnostic.Place // of the mnemonic
+	spans [arm.MaxOperands]span
+	// value is the expression of operand number symbolic, which is -1 if no
+	// operand depends on a label.
+	value    assembler.Expr
+	symbolic int
+}
+
+// A span is where an operand lies in its line.
+type span struct{ column, width int32 }
+
+// A reader reads one unit's instructions.
+type reader struct {
+	*processor
+	spellings map[string]spelling
+	block     block
+	buffer    [12]byte
+
+	// The rest describes the statement being read.
+	s *assembler.Statement
+	spelling
+	instruction
+	literal bool // the last operand had "="
+	hashed  bool // the last expression had "#"
+	done    bool // a rewrite has emitted the instruction
+}
+
+func (r *reader) Instruction(s *assembler.Statement) {
+	r.begin(s)
+	switch {
+	case r.refusal != "":
+		r.refuse(r.refusal)
+	case r.name == "it":
+		r.readIT()
+	default:
+		r.enterBlock()
+		r.readOperands()
+		r.finishInstruction()
+	}
+}
+
+func (r *reader) begin(s *assembler.Statement) {
+	set := r.setFor(s.Mode())
+	sp, known := r.spellings[s.Word]
+	if !known || sp.foundIn != set {
+		sp = r.spell(s.Word)
+		sp.foundIn, sp.found = set, set.Lookup(sp.name+sp.types)
+		r.spellings[strings.Clone(s.Word)] = sp
+	}
+	r.s, r.spelling, r.literal, r.hashed, r.done = s, sp, false, false, false
+	in := &r.instruction
+	in.Name, in.Cond, in.SetFlags, in.Size, in.Indexing, in.Count, in.InBlock = sp.name, sp.cond, sp.setFlags, sp.size, arm.Offset, 0, false
+	in.set, in.forms, in.word, in.place, in.symbolic = set, sp.found, s.Word, s.Place(), -1
+	if !set.Thumb() {
+		in.Size = 0
+	}
+}
+
+func (r *reader) finishInstruction() {
+	if r.floating && !r.s.Failed() {
+		r.chooseTypes()
+	}
+	if r.rewrite != nil && !r.s.Failed() {
+		r.rewrite(r)
+	}
+	switch {
+	case r.done || r.s.Failed():
+	case r.forms == nil:
+		r.s.Fail(r.absent())
+	case r.literal:
+		r.s.Fail(r.misplacedLiteral())
+	default:
+		r.emit()
+	}
+}
+
+// emit adds the instruction as it stands.
+func (r *reader) emit() {
+	in := &r.instruction
+	if !in.forms.Shaped(&in.Statement) && !in.repeatDestination() {
+		r.s.Fail(in.explain())
+		return
+	}
+	flow := r.flow()
+	switch {
+	case in.Count > 0 && in.Operands[in.Count-1].Kind == arm.Label:
+		r.deferTo(&branch{*in}, flow)
+	case in.symbolic >= 0:
+		r.deferTo(&computed{instruction: *in}, flow)
+	default:
+		r.emitNow(flow)
+	}
+}
+
+func (r *reader) deferTo(encoder assembler.Encoder, flow assembler.Flow) {
+	r.checkLast(flow)
+	r.s.Defer(encoder, flow)
+	r.done = true
+}
+
+func (r *reader) emitNow(flow assembler.Flow) {
+	in := &r.instruction
+	code, ok := r.divided()
+	if !ok {
+		code, ok = in.fit()
+	}
+	switch {
+	case !ok:
+		r.s.Fail(in.explain())
+	case in.InBlock:
+		r.deferTo(&conditional{in.set, code, in.Cond}, flow)
+	default:
+		r.s.Emit(in.set.Append(r.buffer[:0], code), flow)
+	}
+}
+
+// divided encodes as GNU as does for a file of Thumb code that never says
+// ".syntax unified": there, 16-bit arithmetic sets the flags without an S.
+// Cortex-M courses assume the unified syntax, and so do cells.
+func (r *reader) divided() (arm.Code, bool) {
+	in := &r.instruction
+	if in.set != arm.ThumbA || in.place.File == "" || r.s.Unified() || r.s.Keil() || in.InBlock || in.Size == 4 {
+		return arm.Code{}, false
+	}
+	narrow := in.Statement
+	narrow.SetFlags, narrow.Size = true, 2
+	return in.forms.Encode(&narrow)
+}
+
+// become changes the mnemonic.
+func (in *instruction) become(name string) { in.Name, in.forms = name, in.set.Lookup(name) }
+
+// insert adds an operand at i, which errors will place at the one before it.
+func (in *instruction) insert(i int, o arm.Operand) {
+	if !in.Add(o) {
+		return
+	}
+	copy(in.Operands[i+1:in.Count], in.Operands[i:])
+	copy(in.spans[i+1:in.Count], in.spans[i:])
+	in.Operands[i], in.spans[i] = o, in.spans[max(i-1, 0)]
+	if in.symbolic >= i {
+		in.symbolic++
+	}
+}
+
+// is reports whether the operands are of exactly these kinds.
+func (in *instruction) is(kinds ...arm.Kind) bool {
+	if len(kinds) != in.Count {
+		return false
+	}
+	for i, kind := range kinds {
+		if in.Operands[i].Kind != kind {
+			return false
+		}
+	}
+	return true
+}
+
+// repeatDestination turns ADD R0, #1 into ADD R0, R0, #1, if that has a form.
+func (in *instruction) repeatDestination() bool {
+	shifted := in.Count == 3 && (in.Operands[2].Kind == arm.Shifted || in.Operands[2].Kind == arm.ShiftedByCore)
+	if in.Count != 2 && !shifted || in.forms.Takes(arm.Base) || in.Name == "vmov" {
+		return false
+	}
+	longer := *in
+	if in.Name == "mul" {
+		longer.insert(2, in.Operands[0])
+	} else {
+		longer.insert(1, in.Operands[0])
+	}
+	if !in.forms.Shaped(&longer.Statement) {
+		return false
+	}
+	*in = longer
+	return true
+}
+
+// A twin is a mnemonic that does the same with a changed immediate.
+type twin struct {
+	name   string
+	change func(int64) int64
+}
+
+func same(n int64) int64     { return n }
+func negated(n int64) int64  { return int64(-int32(n)) }
+func inverted(n int64) int64 { return ^n }
+
+var twins = map[string][]twin{
+	"mov": {{"mvn", inverted}, {"movw", same}}, "mvn": {{"mov", inverted}},
+	"add": {{"sub", negated}, {"addw", same}, {"subw", negated}}, "addw": {{"subw", negated}},
+	"sub": {{"add", negated}, {"subw", same}, {"addw", negated}}, "subw": {{"addw", negated}},
+	"cmp": {{"cmn", negated}}, "cmn": {{"cmp", negated}},
+	"and": {{"bic", inverted}}, "bic": {{"and", inverted}},
+	"orr": {{"orn", inverted}}, "orn": {{"orr", inverted}},
+	"adc": {{"sbc", inverted}}, "sbc": {{"adc", inverted}},
+}
+
+// fit encodes the instruction, or else its twin, which GNU as never makes narrow.
+func (in *instruction) fit() (arm.Code, bool) {
+	code, ok := in.forms.Encode(&in.Statement)
+	if ok || in.Count == 0 || in.Operands[in.Count-1].Kind != arm.Immediate || in.Size == 2 {
+		return code, ok
+	}
+	last, size := &in.Operands[in.Count-1], in.Size
+	written := last.Value
+	for _, t := range twins[in.Name] {
+		if forms := in.set.Lookup(t.name); forms != nil && !ok {
+			last.Value, in.Size = t.change(written), 4
+			code, ok = forms.Encode(&in.Statement)
+		}
+	}
+	last.Value, in.Size = written, size
+	return code, ok
+}
