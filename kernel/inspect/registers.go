@@ -165,7 +165,7 @@ func (in Inspector) recentWidths() map[machine.Reg]bool {
 func (in Inspector) wroteDouble(step *machine.Step, pair machine.Reg) bool {
 	now := in.Machine.Registers()
 	both := step.Before[pair] != now[pair] && step.Before[pair+1] != now[pair+1]
-	return both && len(step.Accesses) == 0
+	return in.describe(step.PC).Double || both && len(step.Accesses) == 0
 }
 
 func (in Inspector) describe(pc uint32) machine.Description {

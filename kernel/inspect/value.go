@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"asmbook/assembler"
+	"asmbook/assembler/flow"
 	"asmbook/assembler/link"
 	"asmbook/kernel/view"
 	"asmbook/machine"
@@ -160,7 +161,7 @@ func (in Inspector) ownerOf(pc uint32) string {
 		if !ok || label.Kind != link.CodeSymbol || !sameUnit(label.Place, place) {
 			break
 		}
-		if label.Name == "main" {
+		if flow.EntryRank(label.Name) > 0 {
 			return label.Name
 		}
 		pc = label.Address - 1
@@ -188,7 +189,7 @@ func (in Inspector) frameName(i int) string {
 	if i > 0 {
 		return in.nameOf(entry)
 	}
-	if name := in.ownerOf(entry &^ 1); name == "main" {
+	if name := in.ownerOf(entry &^ 1); flow.EntryRank(name) > 0 {
 		return name
 	}
 	return topLevel
