@@ -91,7 +91,7 @@ func (t *callTree) see(step *machine.Step) bool {
 
 func (t *callTree) calleeAt(entry uint32) *callee {
 	if t.callees[entry] == nil {
-		subroutine, _ := t.Source.SubroutineAt(entry)
+		subroutine, _ := t.Program.SubroutineAt(entry)
 		t.callees[entry] = &callee{
 			name: t.nameOf(entry), header: subroutine.Header, preserved: t.Convention.Preserved,
 			arguments: t.Convention.Contract(subroutine.Header).Arguments, results: t.resultsOf(subroutine.Header),

@@ -12,7 +12,7 @@ import (
 
 // Result returns what a call of the subroutine at entry has just given back.
 func (in Inspector) Result(name string, arguments []string, entry uint32) view.Block {
-	subroutine, _ := in.Source.SubroutineAt(entry)
+	subroutine, _ := in.Program.SubroutineAt(entry)
 	result := view.Result{Name: name, Arguments: arguments}
 	for _, reg := range in.resultsOf(subroutine.Header) {
 		if in.Machine.IsSet(reg) {

@@ -163,7 +163,7 @@ func slotsOf(stack view.Stack, seen map[uint32]view.Slot) map[uint32]view.Slot {
 
 func (in Inspector) snapshot(e event, t *tracker, seen map[uint32]view.Slot) view.Snapshot {
 	snapshot := view.Snapshot{
-		Event: in.title(e), Place: in.Program.PlaceAt(e.pc &^ 1), Several: e.end-e.first > 1,
+		Event: in.title(e), Place: in.Program.PlaceAt(e.pc), Several: e.end-e.first > 1,
 		Relink: e.action == calls, Stack: in.stack(t, pictureBudget), Stored: e.stored,
 	}
 	link := in.valueIn(in.isa().Link, in.Machine.R[in.isa().Link])

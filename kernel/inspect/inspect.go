@@ -20,7 +20,6 @@ type Inspector struct {
 	Machine    *machine.Machine
 	Program    *link.Program
 	Convention *linkage.Convention
-	Source     linkage.Program // gives subroutines their contracts
 
 	// Run is the machine's last run, or nil if that can no longer be replayed.
 	// Methods that show a run need it.

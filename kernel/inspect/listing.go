@@ -148,7 +148,7 @@ func (in Inspector) next() diagnostic.Place {
 	if in.Run == nil || in.ended() {
 		return diagnostic.Place{}
 	}
-	return in.Program.PlaceAt(in.Machine.PC() &^ 1)
+	return in.Program.PlaceAt(in.Machine.PC())
 }
 
 // around returns the line of some code, with up to reach lines on each side.

@@ -101,10 +101,7 @@ func (in Inspector) labelOf(address uint32) string {
 	if data, ok := in.dataAt(address); ok {
 		return offsetFrom(data, address)
 	}
-	if label, ok := in.Program.Nearest(address); ok && label.Address == address {
-		return label.Name
-	}
-	return ""
+	return in.Program.LabelAt(address)
 }
 
 // Symbols returns the program's labels.

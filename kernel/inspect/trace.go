@@ -216,7 +216,7 @@ func (in Inspector) handlesCharacters(step *machine.Step) bool {
 	if len(step.Accesses) > 0 {
 		return step.Accesses[0].Size == 1 && step.Routine == nil
 	}
-	return strings.Count(in.Program.PlaceAt(step.PC&^1).Text, "'") == 2
+	return strings.Count(in.Program.PlaceAt(step.PC).Text, "'") == 2
 }
 
 func (in Inspector) wordsStored(step *machine.Step) (changes []view.Held) {

@@ -33,8 +33,8 @@ func (in Inspector) Value(word uint32) view.Value {
 		if data.Space || data.Type == assembler.Text {
 			v.Literal = in.stringAt(word)
 		}
-	} else if code, ok := in.Program.Nearest(word &^ 1); ok && code.Kind != link.DataSymbol && code.Address == word&^1 {
-		v.Pointer, v.Label = true, code.Name
+	} else if label := in.Program.LabelAt(word); label != "" {
+		v.Pointer, v.Label = true, label
 	} else if in.onStack(word) || in.Machine.Memory().TagAt(word).IsSet() && !in.Program.PlaceAt(word).Known() {
 		v.Pointer, v.Literal = true, in.stringAt(word)
 	}
@@ -145,7 +145,7 @@ func unitOf(place diagnostic.Place) string {
 func sameUnit(a, b diagnostic.Place) bool { return a.File == b.File && a.Cell == b.Cell }
 
 func (in Inspector) subroutineName(pc uint32) string {
-	subroutine, _ := in.Source.SubroutineAt(pc)
+	subroutine, _ := in.Program.SubroutineAt(pc)
 	return subroutine.Name
 }
 
@@ -171,13 +171,13 @@ func (in Inspector) ownerOf(pc uint32) string {
 
 // nameOf names code that is called or jumped to.
 func (in Inspector) nameOf(pc uint32) string {
-	if label, ok := in.Program.Nearest(pc &^ 1); ok && label.Address == pc&^1 {
-		return label.Name
-	}
-	if subroutine, ok := in.Source.SubroutineAt(pc); ok && subroutine.Entry&^1 == pc&^1 {
+	if subroutine, ok := in.Program.SubroutineAt(pc); ok && subroutine.Entry&^1 == pc&^1 {
 		return subroutine.Name
 	}
-	if place := in.Program.PlaceAt(pc &^ 1); place.Known() {
+	if label := in.Program.LabelAt(pc); label != "" {
+		return label
+	}
+	if place := in.Program.PlaceAt(pc); place.Known() {
 		return "line " + strconv.Itoa(place.Line)
 	}
 	return view.Value{Bits: uint64(pc)}.Hex()
