@@ -197,7 +197,7 @@ func (r *headerReader) isOtherHeading(tokens []string) bool {
 	const longest = 4 // words
 	for i, token := range tokens[:min(len(tokens), longest+1)] {
 		if register, ok := r.register(tokens, i); ok && (i == 0 || !register.Doubtful) {
-			return false
+			break
 		}
 		if token == ":" {
 			return i > 0 && unicode.IsLetter(rune(tokens[0][0]))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 
 	"asmbook/assembler"
@@ -99,7 +100,11 @@ func (r repointing) write(m *machine.Machine) (err error) {
 func (c *Change) commit() {
 	l, p := c.linking, c.linking.Program
 	for _, r := range c.repointed {
-		r.piece.image = r.image
+		if r.piece.image = r.image; len(l.constants) > 0 {
+			older := r.piece.module.constants
+			r.piece.module.constants = maps.Clone(l.constants)
+			maps.Copy(r.piece.module.constants, older)
+		}
 	}
 	for _, id := range c.ids {
 		delete(p.cells, id)

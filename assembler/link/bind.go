@@ -82,7 +82,7 @@ func (b *binding) findOwn(name string) *label {
 }
 
 func (b *binding) bindOutside(u use) {
-	if _, found := b.follow(u.reference.Name); found {
+	if _, found := b.follow(u.reference.Name); found || b.whole && b.importConstant(u.reference.Name) {
 		return
 	}
 	b.unknown = append(b.unknown, u)
@@ -90,6 +90,17 @@ func (b *binding) bindOutside(u use) {
 	if u.owner >= 0 && (kind == assembler.Call || kind == assembler.LoadAddress || u.item.Kind == assembler.DataItem) {
 		b.awaited[u.reference.Name] = true
 	}
+}
+
+// importConstant finds a name among the other files' constants.
+func (b *binding) importConstant(name string) bool {
+	for _, m := range b.latest {
+		if value, ok := m.definitions().Constant(name); ok {
+			b.constants[name] = value
+			return true
+		}
+	}
+	return false
 }
 
 // record notes a name that a piece follows. A branch to it gets room for a

@@ -15,7 +15,7 @@ type Cell struct {
 	Deleted []string        // the IDs of other cells to withdraw
 	Define  bool            // the first label starts a subroutine
 	Run     bool            // the cell runs from its first instruction, as it stands
-	// Alias looks up the register aliases in force after the cell, for headers.
+	// Alias looks up the register aliases of earlier cells, for headers.
 	Alias func(name string) (assembler.Register, bool)
 	// Protected, if not nil, reports whether the cell is forbidden to replace a
 	// name. Its own label of that name draws a warning and is not exported: its
@@ -95,14 +95,12 @@ func (c *Change) listRemoved() {
 
 func (c *Change) add(cell Cell) {
 	l := c.linking
-	registers := l.registers.With(cell.Alias)
-	m := newModule(cell.Unit, flow.Find(cell.Unit, flow.Options{
-		Defined: l.isDefined, Apart: l.target.isApart, Register: registers,
+	m := l.newModule(cell.Unit, flow.Options{
+		Defined: l.isDefined, Apart: l.target.isApart,
 		Known:        func(name string) bool { return cell.Headers[name] != nil || l.Program.knows(name) },
 		DefinesFirst: cell.Define, RunsFirst: cell.Run,
-	}))
+	}, cell.Alias, cell.Headers)
 	m.id, m.serial, c.module = cell.ID, l.serial+1, m
-	m.readHeaders(registers, cell.Headers)
 	a := arrange(m, &l.target, cell.Run)
 	c.export(cell.Protected)
 	if l.bind(m, false); l.failed() {
@@ -116,6 +114,7 @@ func (c *Change) add(cell Cell) {
 		c.Awaited = append(c.Awaited, l.waitsOf(p)...)
 	}
 	c.listDefined()
+	l.meetWaits(m)
 	c.findStart(cell.Run)
 }
 

@@ -105,7 +105,7 @@ func (x *export) choose() {
 			if target := x.meaning(work[i], s, reference.Name); target != nil {
 				add(target.piece)
 				x.inCode[target.piece] = x.inCode[target.piece] || target.kind == DataSymbol && usesDistance(s.item)
-			} else {
+			} else if _, isNumber := work[i].module.constants[reference.Name]; !isNumber {
 				x.importName(s, reference)
 			}
 		}

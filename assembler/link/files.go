@@ -18,7 +18,7 @@ type FileOptions struct {
 	// be run here: it leaves no room to mark where a run ends, and only a
 	// declared function's address carries its mode bit.
 	Exact bool
-	// Alias looks up the files' register aliases, for headers.
+	// Alias, if not nil, looks up register aliases besides a file's own, for headers.
 	Alias func(name string) (assembler.Register, bool)
 }
 
@@ -29,7 +29,7 @@ func Files(units []*assembler.Unit, target Target, options FileOptions) (*Progra
 	p.whole = true
 	l := p.newLinking()
 	l.exact = options.Exact
-	l.outlineFiles(units, p.registers.With(options.Alias))
+	l.outlineFiles(units, options.Alias)
 	sections := l.sortSections()
 	for _, m := range p.latest {
 		l.exportGlobals(m)
@@ -74,17 +74,15 @@ func surveyOf(units []*assembler.Unit) survey {
 	return s
 }
 
-func (l *linking) outlineFiles(units []*assembler.Unit, registers flow.Registers) {
+func (l *linking) outlineFiles(units []*assembler.Unit, alias aliases) {
 	s := surveyOf(units)
 	for i, unit := range units {
-		m := newModule(unit, flow.Find(unit, flow.Options{
+		m := l.newModule(unit, flow.Options{
 			Defined:   func(name string) bool { return s.global[name] || l.isDefined(name) },
 			Called:    func(name string) bool { return s.called[name] },
-			Register:  registers,
 			RunsFirst: i == 0 && (l.target.StartsAtTop || !s.hasEntry),
-		}))
+		}, alias, nil)
 		m.serial = -i // a look-up prefers the first file
-		m.readHeaders(registers, nil)
 		l.latest = append(l.latest, m)
 	}
 }
@@ -164,7 +162,7 @@ func (l *linking) placeSections(pieces []*piece) {
 // placeSection leaves a word free after code, so that its end is not also the start of something else.
 func (l *linking) placeSection(p *piece, address uint32) {
 	g := group{base: address, pieces: []*piece{p}}
-	if !l.exact && !p.fixed && p.sectionKind() == assembler.CodeSection {
+	if !l.exact && !p.fixed && p.holdsCode {
 		g.gap = word
 	}
 	g.place()

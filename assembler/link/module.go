@@ -1,6 +1,8 @@
 package link
 
 import (
+	"sync"
+
 	"asmbook/assembler"
 	"asmbook/assembler/flow"
 	"asmbook/machine/linkage"
@@ -12,11 +14,14 @@ type module struct {
 	outline     *flow.Outline
 	id          string
 	serial      int
-	labels      []*label // by item
-	subroutines []*label // by flow.Owner
-	exports     []*label // in source order
-	pieces      []*piece // those that remain
-	similar     map[string]*label
+	labels      []*label          // by item
+	subroutines []*label          // by flow.Owner
+	exports     []*label          // in source order
+	pieces      []*piece          // those that remain
+	similar     map[string]*label // by the other spellings that it uses
+	constants   map[string]int64  // names that it took for labels, and that turned out to be numbers
+	// definitions returns the unit's own constants and aliases.
+	definitions func() *assembler.Environment
 }
 
 // A label is a label's item, and where it ended up.
@@ -68,6 +73,7 @@ type piece struct {
 	size      int64
 	capacity  int64 // the addresses that it holds, which may be more than it needs
 	alignment uint32
+	holdsCode bool
 	fixed     bool // the source chose its address
 
 	slots    []slot
@@ -128,8 +134,30 @@ func (s *slot) blank() bool {
 // word is the alignment that suits any instruction and any literal.
 const word = 4
 
-func newModule(unit *assembler.Unit, outline *flow.Outline) *module {
-	m := &module{unit: unit, outline: outline, labels: make([]*label, len(unit.Items))}
+// newModule outlines a unit. Its headers may use its own aliases, and the older ones that alias knows.
+func (p *Program) newModule(unit *assembler.Unit, options flow.Options, older aliases, headers map[string][]string) *module {
+	m := &module{unit: unit, labels: make([]*label, len(unit.Items))}
+	m.definitions = sync.OnceValue(func() *assembler.Environment {
+		e := &assembler.Environment{}
+		e.Adopt(unit.Definitions)
+		return e
+	})
+	options.Register = p.registers.With(func(name string) (assembler.Register, bool) {
+		if register, ok := m.definitions().Alias(name); ok || older == nil {
+			return register, ok
+		}
+		return older(name)
+	})
+	m.outline = flow.Find(unit, options)
+	m.makeLabels()
+	m.readHeaders(options.Register, headers)
+	return m
+}
+
+type aliases = func(name string) (assembler.Register, bool)
+
+func (m *module) makeLabels() {
+	unit, outline := m.unit, m.outline
 	mode := unit.Language.Mode
 	for position := len(outline.Order) - 1; position >= 0; position-- {
 		i := int(outline.Order[position])
@@ -150,7 +178,6 @@ func newModule(unit *assembler.Unit, outline *flow.Outline) *module {
 		m.labels[subroutine.Label].kind = SubroutineSymbol
 		m.subroutines = append(m.subroutines, m.labels[subroutine.Label])
 	}
-	return m
 }
 
 // readHeaders reads each subroutine's contract, from replacements if it is named there.
@@ -187,6 +214,8 @@ func (p *piece) add(index int32) {
 		l := p.module.labels[index]
 		l.piece, l.slot = p, len(p.slots)
 		p.labels = append(p.labels, l)
+	case assembler.InstructionItem:
+		p.holdsCode = true
 	case assembler.PoolItem:
 		p.addPool()
 		return

@@ -47,17 +47,21 @@ func (t *Target) stub(index int) assembler.Symbol {
 // the change is applied, and alters nothing in it.
 type linking struct {
 	*Program
-	labels   map[string][]*label // the families that change, as they will be
-	changed  []string            // the same families, in the order that they changed
-	newStubs map[string]int
-	nextStub int
-	replaced map[*piece]bool // blocks of data whose place is being taken
-	exact    bool            // labels have the values that GNU as gives them
-	problems diagnostic.List
+	labels    map[string][]*label // the families that change, as they will be
+	changed   []string            // the same families, in the order that they changed
+	newStubs  map[string]int
+	nextStub  int
+	constants map[string]int64 // awaited names that the change defines as numbers
+	replaced  map[*piece]bool  // blocks of data whose place is being taken
+	exact     bool             // labels have the values that GNU as gives them
+	problems  diagnostic.List
 }
 
 func (p *Program) newLinking() *linking {
-	return &linking{Program: p, labels: map[string][]*label{}, newStubs: map[string]int{}, replaced: map[*piece]bool{}}
+	return &linking{
+		Program: p, labels: map[string][]*label{}, newStubs: map[string]int{},
+		constants: map[string]int64{}, replaced: map[*piece]bool{},
+	}
 }
 
 func (l *linking) fail(d *diagnostic.Diagnostic) {
@@ -106,16 +110,44 @@ func (l *linking) newest(name string) *label { return newest(l.relatives(familyO
 
 // define makes a label the newest of its name. With a nil label, it withdraws the name.
 func (l *linking) define(name string, definition *label) {
-	key := familyOf(name)
-	if _, changes := l.labels[key]; !changes {
-		l.changed = append(l.changed, key)
-	}
-	labels := slices.DeleteFunc(slices.Clone(l.relatives(key)), func(old *label) bool { return old.name() == name })
+	key := l.touch(name)
+	labels := slices.DeleteFunc(l.labels[key], func(old *label) bool { return old.name() == name })
 	if definition != nil {
 		definition.exported = true
 		labels = append(labels, definition)
 	}
 	l.labels[key] = labels
+}
+
+// touch notes that a name's users must be re-pointed, and returns its family.
+func (l *linking) touch(name string) (key string) {
+	key = familyOf(name)
+	if _, changes := l.labels[key]; !changes {
+		l.labels[key], l.changed = slices.Clone(l.Program.relatives(key)), append(l.changed, key)
+	}
+	return key
+}
+
+// meetWaits finds the awaited names that a cell defines as constants.
+func (l *linking) meetWaits(m *module) {
+	for _, wait := range l.stubs.waits {
+		if wait.Name == "" {
+			continue
+		}
+		if value, ok := m.definitions().Constant(wait.Name); ok {
+			l.constants[wait.Name] = value
+			l.touch(wait.Name)
+		}
+	}
+}
+
+// constant returns the number that a module's name has turned out to be.
+func (l *linking) constant(m *module, name string) (int64, bool) {
+	if value, ok := m.constants[name]; ok {
+		return value, true
+	}
+	value, ok := l.constants[name]
+	return value, ok
 }
 
 func (l *linking) isDefined(name string) bool {
@@ -159,6 +191,8 @@ func (l *linking) resolve(p *piece, s *slot, name string) assembler.Symbol {
 	}
 	if own != nil {
 		name = own.name()
+	} else if value, ok := l.constant(p.module, name); ok {
+		return assembler.Symbol{Address: uint32(value), External: !l.whole}
 	}
 	symbol := l.outside(name)
 	// Top-level code that no name keeps is gone before anything can move.
@@ -214,7 +248,8 @@ func (l *linking) waitsOf(p *piece) (waits []Wait) {
 		if own := p.module.own(name); own != nil && !l.follows(&slot{owner: u.owner}, own) {
 			continue
 		}
-		if _, found := l.follow(name); !found {
+		_, isNumber := l.constant(p.module, name)
+		if _, found := l.follow(name); !found && !isNumber {
 			waits = append(waits, Wait{Subroutine: p.userName(u), Name: name, Place: u.item.PlaceOf(u.reference)})
 		}
 	}
@@ -239,7 +274,8 @@ func (l *linking) commitNames(waits []Wait) {
 		l.prune(key)
 	}
 	for name, index := range l.stubs.byName {
-		if _, found := l.follow(name); found || l.families[familyOf(name)] == nil {
+		_, isNumber := l.constants[name]
+		if _, found := l.follow(name); found || isNumber || l.families[familyOf(name)] == nil {
 			l.stubs.waits[index] = Wait{}
 			delete(l.stubs.byName, name)
 		}

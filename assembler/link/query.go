@@ -17,11 +17,11 @@ func (p *Program) overlapping(s span) []*piece {
 	return p.pieces[first:max(first, end)]
 }
 
-// slotAt returns the piece that holds an address, and the index of the last of
-// its slots to start at or before it. The piece is nil if there is none.
+// slotAt returns the piece that holds an address or ends there, and the index of
+// the last of its slots to start at or before it. The piece is nil if there is none.
 func (p *Program) slotAt(address uint32) (*piece, int) {
 	i := sort.Search(len(p.pieces), func(i int) bool { return p.pieces[i].address > address }) - 1
-	if i < 0 || int64(address) >= p.pieces[i].span().end {
+	if i < 0 || int64(address-p.pieces[i].address) > p.pieces[i].size {
 		return nil, 0
 	}
 	holder := p.pieces[i]

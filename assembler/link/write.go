@@ -229,6 +229,9 @@ func (x *export) writeItem(p *piece, s *slot) {
 		x.setMode(s.item.Mode)
 	}
 	x.lines(x.target.Language.Export(s.item, func(name string) string {
+		if value, ok := p.module.constants[name]; ok {
+			return assembler.Number(value).String()
+		}
 		return cmp.Or(x.names[x.meaning(p, s, name)], name)
 	})...)
 }
