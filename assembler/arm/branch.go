@@ -40,7 +40,7 @@ func (b *branch) Source(rename func(string) string) []string {
 
 func (b *branch) Encode(dst []byte, ctx assembler.Context) ([]byte, *diagnostic.Diagnostic) {
 	in, target := b.at(ctx), b.value.Target(ctx)
-	if !target.Code {
+	if !target.Code || b.Name == "blx" && b.value.Label() == "" {
 		target.Mode = b.modeAfter()
 	}
 	if in.Count == 2 {

@@ -1,0 +1,189 @@
+package arm_test
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"asmbook/assembler"
+	source "asmbook/assembler/arm"
+	"asmbook/assembler/link"
+	"asmbook/internal/testtool"
+	"asmbook/machine"
+	"asmbook/machine/arm"
+)
+
+// Each line gets this many bytes, so that a difference stays with its line.
+const lineSize = 16
+
+// A toolchain is one instruction set, as GNU's tools and ours are told of it.
+type toolchain struct {
+	set      *arm.Set
+	language *assembler.Language
+	isa      *machine.ISA
+	mode     string
+	cpu      []string
+}
+
+func toolchains() map[string]toolchain {
+	a, m := []string{"-march=armv7ve", "-mfpu=vfpv4"}, []string{"-mcpu=cortex-m7", "-mfpu=fpv5-d16"}
+	return map[string]toolchain{
+		"A32":    {arm.A32, source.ARM(), arm.ARMv7A(arm.Calls{}), ".arm", a},
+		"ThumbA": {arm.ThumbA, source.ARM(), arm.ARMv7A(arm.Calls{}), ".thumb", a},
+		"ThumbM": {arm.ThumbM, source.CortexM(), arm.CortexM(arm.Calls{}), ".thumb", m},
+	}
+}
+
+// file puts line i of lines on line 3 * (i + 1) of a file.
+func (c toolchain) file(lines []string) string {
+	var text strings.Builder
+	text.WriteString(".syntax unified\n" + c.mode + "\n")
+	for i, line := range lines {
+		fmt.Fprintf(&text, " %s\n .org %d\nL%d:\n", line, (i+1)*lineSize, i)
+	}
+	return text.String()
+}
+
+var errorLine = regexp.MustCompile(`:(\d+): Error`)
+
+// gnu assembles lines, first blanking those that GNU as refuses.
+func (c toolchain) gnu(t *testing.T, lines []string) []byte {
+	object := filepath.Join(t.TempDir(), "lines.o")
+	for {
+		as := exec.Command(testtool.Program(t, "arm-none-eabi-as"), append(c.cpu, "-W", "-mimplicit-it=always", "-o", object)...)
+		as.Stdin = strings.NewReader(c.file(lines))
+		output, err := as.CombinedOutput()
+		if err == nil {
+			break
+		}
+		before := slices.Clone(lines)
+		for _, match := range errorLine.FindAllSubmatch(output, -1) {
+			number, _ := strconv.Atoi(string(match[1]))
+			lines[number/3-1] = ""
+		}
+		if slices.Equal(before, lines) {
+			t.Fatalf("%v: %s", err, output)
+		}
+	}
+	run(t, "arm-none-eabi-objcopy", "-O", "binary", object)
+	code, err := os.ReadFile(object)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return code
+}
+
+func run(t *testing.T, program string, args ...string) string {
+	output, err := exec.Command(testtool.Program(t, program), args...).CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v: %s", program, err, output)
+	}
+	return string(output)
+}
+
+func (c toolchain) compare(t *testing.T, lines []string, want []byte) {
+	unit, problems := assembler.Parse(c.language, assembler.Source{Text: c.file(lines), File: "lines.s"}, assembler.Options{})
+	var program *link.Program
+	if unit != nil {
+		target := link.Target{Language: c.language, ISA: c.isa, Map: &machine.Map{Library: 1 << 24}}
+		program, problems = link.Files([]*assembler.Unit{unit}, target, link.FileOptions{Exact: true})
+	}
+	if program == nil {
+		for _, d := range problems {
+			t.Errorf("%s: %s", d.Place.Text, d.Message)
+		}
+		return
+	}
+	code := program.Code()
+	for i, line := range lines {
+		if got, want := code[i*lineSize:][:8], want[i*lineSize:][:8]; line != "" && !bytes.Equal(got, want) {
+			t.Errorf("%s: got % x, want % x", line, got, want)
+		}
+	}
+}
+
+// lines writes random instructions of every form: with their size left open,
+// with it fixed, and in IT blocks that are left to the assembler.
+func (c toolchain) lines(t *testing.T) (lines []string, forms []*arm.Form) {
+	samples := arm.Samples(t, c.set, 24, false)
+	if c.set.Thumb() {
+		samples = append(samples, arm.Samples(t, c.set, 8, true)...)
+	}
+	for i, s := range samples {
+		line := c.set.Source(&s.Instruction)
+		switch {
+		case s.Name == "it":
+			line = s.Mnemonic() + " " + s.Operands[0].String()
+			for it := arm.ITState(s.Operands[0].Value); it.Active(); it = it.Next() {
+				line += "; nop" + it.Cond().String()
+			}
+		case i%2 == 0:
+			line = strings.Replace(line, ".w", "", 1)
+		}
+		lines, forms = append(lines, line), append(forms, s.Form)
+	}
+	return lines, forms
+}
+
+func TestEveryFormMatchesGNU(t *testing.T) {
+	for name, c := range toolchains() {
+		t.Run(name, func(t *testing.T) {
+			lines, forms := c.lines(t)
+			code, compared := c.gnu(t, lines), map[*arm.Form]bool{}
+			c.compare(t, lines, code)
+			for i, form := range forms {
+				compared[form] = compared[form] || lines[i] != ""
+			}
+			for form, ok := range compared {
+				if !ok {
+					t.Errorf("GNU as accepted no %s %s", form.Name, form.Syntax)
+				}
+			}
+		})
+	}
+}
+
+var (
+	dumpedLine = regexp.MustCompile(`(?m)^ *([0-9a-f]*0):\t[0-9a-f ]+\t(.*)$`)
+	// For VMOV's constant, objdump prints the encoding, and the value only as a comment.
+	dumpedReal = regexp.MustCompile(`#\d+\t[@;] 0x[0-9a-f]+ +(\S+)$`)
+)
+
+func TestObjdumpOutputAssemblesAgain(t *testing.T) {
+	for name, c := range toolchains() {
+		t.Run(name, func(t *testing.T) {
+			var lines []string
+			for _, s := range arm.Samples(t, c.set, 6, false) {
+				if s.Name != "it" {
+					lines = append(lines, c.set.Source(&s.Instruction))
+				}
+			}
+			code := c.gnu(t, lines)
+			for _, match := range dumpedLine.FindAllStringSubmatch(c.dump(t, code), -1) {
+				if address, _ := strconv.ParseUint(match[1], 16, 32); lines[address/lineSize] != "" {
+					lines[address/lineSize] = dumpedReal.ReplaceAllString(match[2], "#$1")
+				}
+			}
+			c.compare(t, lines, code)
+		})
+	}
+}
+
+func (c toolchain) dump(t *testing.T, code []byte) string {
+	path := filepath.Join(t.TempDir(), "lines.bin")
+	if err := os.WriteFile(path, code, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	args := []string{"-D", "-z", "-b", "binary", "-m", "arm", path}
+	if c.set.Thumb() {
+		args = append(args, "-M", "force-thumb")
+	}
+	return run(t, "arm-none-eabi-objdump", args...)
+}
