@@ -18,8 +18,9 @@ type layout struct {
 	arena             []byte           // small encodings share one allocation
 	spare             Item             // takes what is added past MaxItems
 	moreData          func(*Statement) // reads a line that carries on a list of data
-	unaligned         bool             // MARS's ".align 0" is in force
-	fallsThrough      bool             // the last item is an instruction that goes on to the next
+	inArea            bool
+	unaligned         bool // MARS's ".align 0" is in force
+	fallsThrough      bool // the last item is an instruction that goes on to the next
 
 	labelling
 }
@@ -237,6 +238,18 @@ func (s *Statement) Pool() {
 	// An empty pool is not aligned, so it promises no more than came before it.
 	p.startFragment(p.section, lowestBit(p.section.base|p.section.offset|4), 1)
 }
+
+// EndArea ends one of Keil's areas, which keeps its literals to itself.
+func (s *Statement) EndArea() {
+	p := s.p
+	if p.inArea && p.section.Kind == CodeSection {
+		s.Pool()
+	}
+	p.inArea = true
+}
+
+// InArea reports whether the source has begun one of Keil's areas.
+func (s *Statement) InArea() bool { return s.p.inArea }
 
 func (s *Statement) origin(offset int64, fill byte) {
 	p := s.p

@@ -1,0 +1,58 @@
+package arm
+
+import (
+	"encoding/binary"
+	"math"
+	"strings"
+
+	"asmbook/assembler"
+)
+
+// addGNUDirectives adds what GNU as has for ARM alone. ARMSim# uses the same.
+func addGNUDirectives(t assembler.Table, cortexM bool) {
+	a32, thumb := selectMode(a32Mode, cortexM), selectMode(thumbMode, cortexM)
+	t.Run(".arm", a32)
+	t.Run(".thumb .force_thumb", thumb)
+	t.Run(".thumb_func", func(s *assembler.Statement) { thumb(s); s.NextIsFunction() })
+	t.Run(".code", func(s *assembler.Statement) {
+		switch s.Constant() {
+		case 16:
+			thumb(s)
+		case 32:
+			a32(s)
+		default:
+			s.Failf("code is either 16 or 32 bits wide").Advisef("Write .code 16 for Thumb, or .code 32 for ARM.")
+		}
+	})
+	t.Run(".syntax", func(s *assembler.Statement) {
+		unified := s.AcceptWord("unified")
+		if s.SetUnified(unified); !unified && !s.AcceptWord("divided") {
+			s.Failf("the syntax is either unified or divided").Advisef("Write .syntax unified.")
+		}
+	})
+	t.Add(".req .dn .qn", assembler.Directive{Names: true, Run: func(s *assembler.Statement) {
+		s.Alias(s.Subject, s.ExpectRegister())
+	}})
+	t.Run(".unreq", func(s *assembler.Statement) { s.Alias(s.Name(), assembler.NoRegister) })
+	t.Run(".ltorg .pool", (*assembler.Statement).Pool)
+	t.Run(".inst .inst.n .inst.w", rawInstructions)
+	t.Add(".thumb_set", t[".set"])
+	t.Ignore(`.cpu .arch .arch_extension .object_arch .fpu .eabi_attribute .fnstart .fnend .cantunwind .save .vsave
+		.setfp .pad .movsp .personality .personalityindex .handlerdata .unwind_raw`)
+}
+
+// rawInstructions reads instructions given as numbers.
+func rawInstructions(s *assembler.Statement) {
+	for more := true; more; more = s.Accept(',') {
+		bits := uint32(s.Within(0, math.MaxUint32, "an instruction"))
+		code := binary.LittleEndian.AppendUint32(nil, bits)
+		switch {
+		case s.Mode() == a32Mode:
+		case bits > math.MaxUint16 || strings.HasSuffix(s.Word, ".w"):
+			code = append(code[2:], code[:2]...) // the high halfword comes first
+		default:
+			code = code[:2]
+		}
+		s.Emit(code, assembler.Flow{})
+	}
+}
