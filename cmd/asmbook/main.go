@@ -24,6 +24,8 @@ type commands struct {
 	Install   installCommand   `cmd:"" help:"Register the kernels with Jupyter."`
 	Uninstall uninstallCommand `cmd:"" help:"Remove the kernels from Jupyter."`
 	Examples  examplesCommand  `cmd:"" help:"Write the course's notebooks."`
+	Run       runCommand       `cmd:"" help:"Run source files or a notebook, with no Jupyter."`
+	Assemble  assembleCommand  `cmd:"" help:"Check a source file, and list or write its machine code."`
 	Kernel    kernelCommand    `cmd:"" help:"Serve a notebook. Jupyter starts this."`
 }
 

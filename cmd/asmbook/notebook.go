@@ -18,7 +18,7 @@ import (
 
 // runNotebook runs every cell. The results go to the output file, even if a cell
 // fails; if there is no such file, they go to the terminal.
-func runNotebook(ctx context.Context, term terminal, path, output, machine string, allowErrors bool) error {
+func runNotebook(ctx context.Context, term terminal, path, output string, settings workspace.Options, allowErrors bool) error {
 	render, err := notebookFormat(output)
 	if err != nil {
 		return err
@@ -27,12 +27,13 @@ func runNotebook(ctx context.Context, term terminal, path, output, machine strin
 	if err != nil {
 		return err
 	}
-	if t, named := notebook.Target(); named && machine == "" {
-		machine = t.Name
-	} else if machine == "" {
+	if t, named := notebook.Target(); named && settings.Machine == "" {
+		settings.Machine = t.Name
+	} else if settings.Machine == "" {
 		return fmt.Errorf("%s does not name an asmbook kernel; choose one of %s with --machine", path, strings.Join(target.Names(), ", "))
 	}
-	w, err := workspace.New(workspace.Options{Machine: machine, Folder: filepath.Dir(path)})
+	settings.Folder = filepath.Dir(path)
+	w, err := workspace.New(settings)
 	if err != nil {
 		return usageError(err.Error())
 	}

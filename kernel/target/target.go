@@ -1,39 +1,48 @@
 // Package target holds the four machines, each as a value that joins an
-// assembler language, an instruction set, a memory map, services and a default
-// convention. It is the only package above the architectures that names one.
+// assembler language, an instruction set, a memory map, services and calling
+// conventions. It is the only package above the architectures that names one.
 package target
 
 import (
+	"io/fs"
 	"slices"
+	"strings"
+	"sync"
 
 	"asmbook/assembler"
+	"asmbook/assembler/link"
+	"asmbook/machine"
+	"asmbook/machine/linkage"
 )
 
-// A Target is one machine.
+// A Target is one machine. Its tables are built on first use, and shared.
 type Target struct {
 	Name      string // as in %machine, --machine and the kernel's name
 	Title     string // for people: "ARM Cortex-M"
 	Family    string // "arm" or "mips": machines of one family share their registers and most of their syntax
 	Comment   string // what starts a comment in the machine's own tools
 	Extension string // of a source file
-	// Language returns the assembler's language, which it builds on first use.
-	Language func() *assembler.Language
+	// Arguments is free memory, for the strings and lists that a call is given.
+	Arguments machine.Range
+
+	// Link returns the machine's language, instruction set, memory map and library.
+	Link func() link.Target
+	// stems lists what a mnemonic may be with its suffixes taken off, most likely first.
+	stems       func(mnemonic string) []string
+	conventions func(*machine.ISA) []*linkage.Convention
+	// mount gives a machine's system calls the files that they may read.
+	mount func(*machine.Machine, fs.FS)
 }
 
+var all = sync.OnceValue(func() []*Target { return []*Target{cortexM(), armV7A(), mips32(), cs241()} })
+
 // All returns the machines, the default one first.
-func All() []*Target {
-	return []*Target{
-		{Name: "cortex-m", Title: "ARM Cortex-M", Family: "arm", Comment: "@", Extension: ".s"},
-		{Name: "arm", Title: "ARM A32", Family: "arm", Comment: "@", Extension: ".s"},
-		{Name: "mips", Title: "MIPS", Family: "mips", Comment: "#", Extension: ".s"},
-		{Name: "cs241", Title: "CS241 MIPS", Family: "mips", Comment: ";", Extension: ".asm"},
-	}
-}
+func All() []*Target { return slices.Clone(all()) }
 
 // Names lists the machines' names.
 func Names() []string {
 	var names []string
-	for _, t := range All() {
+	for _, t := range all() {
 		names = append(names, t.Name)
 	}
 	return names
@@ -42,7 +51,83 @@ func Names() []string {
 // Named returns the machine of a name.
 func Named(name string) (*Target, bool) {
 	if i := slices.Index(Names(), name); i >= 0 {
-		return All()[i], true
+		return all()[i], true
 	}
 	return nil, false
+}
+
+// Language returns the machine's assembly language.
+func (t *Target) Language() *assembler.Language { return t.Link().Language }
+
+// ISA returns the machine's instruction set.
+func (t *Target) ISA() *machine.ISA { return t.Link().ISA }
+
+// Conventions returns the presets that suit the machine, its default first.
+func (t *Target) Conventions() []*linkage.Convention { return t.conventions(t.ISA()) }
+
+// NewMachine returns a machine that has just been switched on, with a memory
+// map of its own. Its programs can read files, unless that is nil.
+func (t *Target) NewMachine(files fs.FS) *machine.Machine {
+	m := machine.New(t.ISA(), new(*t.Link().Map))
+	if t.mount != nil && files != nil {
+		t.mount(m, files)
+	}
+	return m
+}
+
+// Register finds a register by one of its own names, by "r" and its number, or
+// by an alias that an environment holds.
+func (t *Target) Register(environment *assembler.Environment, name string) (machine.Register, bool) {
+	isa, language := t.ISA(), t.Language()
+	if r, ok := isa.Lookup(strings.TrimPrefix(name, "%")); ok {
+		return r, true
+	}
+	if number, ok := strings.CutPrefix(strings.ToLower(name), "r"); ok && strings.Trim(number, "0123456789") == "" {
+		return isa.Lookup(number)
+	}
+	if alias, ok := environment.Alias(name); ok {
+		for _, r := range isa.Registers {
+			if own, ok := language.Register(strings.ToLower(r.Name)); ok && own == alias {
+				return r, true
+			}
+		}
+	}
+	return machine.Register{}, false
+}
+
+// Manual returns the help for a mnemonic, whatever suffixes it carries.
+func (t *Target) Manual(mnemonic string) (machine.Help, bool) {
+	stems := []string{strings.ToLower(mnemonic)}
+	if t.stems != nil && t.Language().IsMnemonic(stems[0]) {
+		stems = t.stems(stems[0])
+	}
+	manual := t.ISA().Manual()
+	for _, stem := range stems {
+		if i := slices.IndexFunc(manual, func(h machine.Help) bool { return strings.EqualFold(h.Mnemonic, stem) }); i >= 0 {
+			return manual[i], true
+		}
+	}
+	return machine.Help{}, false
+}
+
+func pointers(routines []machine.Routine) []*machine.Routine {
+	list := make([]*machine.Routine, len(routines))
+	for i := range routines {
+		list[i] = &routines[i]
+	}
+	return list
+}
+
+// unchecked returns the convention none, which passes values as another does.
+func unchecked(c linkage.Convention) linkage.Convention {
+	c.Name, c.Summary, c.Unchecked = "none", "No register is preserved, and nothing is checked.", true
+	c.Preserved, c.Dangerous = 0, 0
+	return c
+}
+
+func conventionsFor(isa *machine.ISA, presets ...linkage.Convention) (list []*linkage.Convention) {
+	for _, c := range append(presets, unchecked(presets[0])) {
+		list = append(list, c.For(isa))
+	}
+	return list
 }

@@ -4,142 +4,100 @@
 package workspace
 
 import (
-	"context"
-	"fmt"
-	"io"
+	"cmp"
+	"io/fs"
+	"slices"
+	"strings"
 
+	"asmbook/assembler"
+	"asmbook/assembler/link"
 	"asmbook/kernel/target"
-	"asmbook/kernel/view"
+	"asmbook/machine"
 	"asmbook/machine/diagnostic"
+	"asmbook/machine/linkage"
 )
+
+// DefaultLimit is how many instructions a run may take unless it is told otherwise.
+const DefaultLimit = 1_000_000_000
 
 // Options sets a workspace up.
 type Options struct {
-	Machine string // a target's name
-	Folder  string // the only folder whose files cells may reach; if empty, they reach none
+	Machine        string // a target's name
+	Convention     string // as %convention takes it; if empty, the machine's default
+	Limit          int64  // on the instructions of a run; 0 means DefaultLimit
+	Folder         string // the only folder whose files cells may reach; if empty, they reach none
+	IgnoreCommands bool   // % and %% lines are dropped
 }
 
 // A Workspace is not safe for concurrent use, except where a method says so.
-type Workspace struct{ target *target.Target }
+type Workspace struct {
+	options Options
+	settings
+	*session
+	debugging debugging
+}
+
+// settings outlive a %reset.
+type settings struct {
+	convention *linkage.Convention
+	limit      int64
+}
+
+// A session is everything that a %reset forgets.
+type session struct {
+	target      *target.Target
+	machine     *machine.Machine
+	program     *link.Program
+	environment *assembler.Environment
+	wholeFiles  bool // the program is source files, not cells
+
+	parts       map[string][]part // what each cell that has an ID has defined
+	withdrawing []part            // withdrawn by a request, and not yet taken out of the program
+	texts       cellTexts
+	latest      diagnostic.Place // the cell or file that was assembled last
+
+	last         *run // nil once the machine or the program has changed
+	breakpoints  []breakpoint
+	input        []string // queued by %input
+	argumentsEnd uint32   // how much of the target's argument area has been handed out
+}
 
 // New returns a workspace with an empty program.
 func New(options Options) (*Workspace, error) {
-	t, ok := target.Named(options.Machine)
-	if !ok {
-		return nil, fmt.Errorf("there is no machine %q", options.Machine)
+	t, err := targetNamed(options.Machine)
+	if err != nil {
+		return nil, err
 	}
-	return &Workspace{t}, nil
+	w := &Workspace{options: options, settings: settings{t.Conventions()[0], cmp.Or(options.Limit, DefaultLimit)}}
+	w.session = newSession(t, w.files())
+	if w.convention, err = w.parseConvention(options.Convention); err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+func targetNamed(name string) (*target.Target, error) {
+	if t, ok := target.Named(strings.ToLower(name)); ok {
+		return t, nil
+	}
+	return nil, notAmong("machine", name, target.Names())
+}
+
+// notAmong is the error for a name that is none of the choices.
+func notAmong(kind, name string, choices []string) *diagnostic.Diagnostic {
+	d := badCommand("there is no %s %.40s; choose from %s", kind, name, strings.Join(choices, ", "))
+	if meant, ok := diagnostic.Closest(name, slices.Values(choices)); ok {
+		d.Advisef("Did you mean `%s`?", meant)
+	}
+	return d
+}
+
+func newSession(t *target.Target, files fs.FS) *session {
+	return &session{
+		target: t, machine: t.NewMachine(files), program: link.New(t.Link()),
+		environment: &assembler.Environment{}, parts: map[string][]part{},
+	}
 }
 
 // Target returns the machine in use, which %machine can change.
 func (w *Workspace) Target() *target.Target { return w.target }
-
-// A Request asks for one cell to be executed.
-type Request struct {
-	Code    string
-	Count   int      // the execution count, which names the cell in messages
-	CellID  string   // if not empty, what this cell defined before is withdrawn
-	Deleted []string // the IDs of cells whose definitions are withdrawn
-	Console Console
-}
-
-// A Console is where a program's output goes and its input comes from.
-type Console struct {
-	// Output receives valid UTF-8, in batches, never two at once. Nil discards it.
-	Output io.Writer
-	// ReadLine returns a line with no line ending. Any error is the end of
-	// input, and so is a nil ReadLine.
-	ReadLine func(context.Context) (string, error)
-}
-
-// A Result is what a cell shows, and how it ended.
-type Result struct {
-	Blocks []view.Block
-	// Errors is empty if the cell succeeded. Otherwise it holds the errors, which
-	// are not among Blocks, and the first one's name is the cell's.
-	Errors diagnostic.List
-}
-
-// Execute runs a cell. Cancelling ctx interrupts it.
-func (w *Workspace) Execute(ctx context.Context, request Request) Result { return Result{} }
-
-// Evaluate returns the value of a Starlark expression, as text.
-func (w *Workspace) Evaluate(ctx context.Context, expression string) (string, error) { return "", nil }
-
-// IsComplete reports whether a console should run code rather than wait for another line.
-func (w *Workspace) IsComplete(code string) bool { return true }
-
-// A Completion lists what may replace the bytes code[Start:End].
-type Completion struct {
-	Start, End int
-	Matches    []Match
-}
-
-// A Match is one way to complete a word.
-type Match struct {
-	Text   string
-	Kind   string // as JupyterLab names its icons: "keyword", "function", "instance", "magic", "path", "statement"
-	Detail string
-}
-
-// Complete completes the word before a byte offset.
-func (w *Workspace) Complete(code string, cursor int) Completion { return Completion{} }
-
-// Help explains the word at a byte offset, or returns nothing.
-func (w *Workspace) Help(code string, cursor int) []view.Block { return nil }
-
-// CommandNames lists the commands, each with its % or %%.
-func CommandNames() []string { return nil }
-
-// A Motion says how a paused run goes on.
-type Motion uint8
-
-// The motions.
-const (
-	Continue Motion = iota
-	StepIn
-	StepOver
-	StepOut
-)
-
-// A Pause is a run that waits for its debugger.
-type Pause struct {
-	Reason string       // "breakpoint", "step" or "pause"
-	Stack  []StackFrame // innermost first
-}
-
-// A StackFrame is one call in progress, or the top-level code.
-type StackFrame struct {
-	Name string
-	Code string // the whole text of the cell that it is in; empty if it is in none
-	Line int
-}
-
-// A Debugger is called on Execute's goroutine when a run pauses, and returns
-// when the run is to go on or ctx is cancelled. Until then any one goroutine
-// may call Variables and Evaluate.
-type Debugger func(ctx context.Context, pause Pause) Motion
-
-// Attach sets the debugger; nil detaches it and clears its breakpoints. It may
-// be called at any time.
-func (w *Workspace) Attach(debugger Debugger) {}
-
-// SetBreakpoints replaces the breakpoints in the cell that has this text,
-// whether or not it has run yet. It may be called at any time.
-func (w *Workspace) SetBreakpoints(code string, lines []int) {}
-
-// Pause asks the run in progress, if any, to call the debugger. It may be
-// called at any time.
-func (w *Workspace) Pause() {}
-
-// A Scope is a group of variables: registers, flags, stack or data.
-type Scope struct {
-	Name      string
-	Variables []Variable
-}
-
-// A Variable is a named value, ready to show.
-type Variable struct{ Name, Value string }
-
-// Variables returns the machine's state now.
-func (w *Workspace) Variables() []Scope { return nil }

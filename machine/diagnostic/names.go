@@ -60,3 +60,16 @@ const (
 	CallNeverReturns       Name = "call-never-returns"
 	FellIntoSubroutine     Name = "fell-into-subroutine"
 )
+
+// Names lists every name.
+func Names() []Name {
+	return []Name{
+		UnknownInstruction, UnknownDirective, BadOperand, BadSyntax, UndefinedLabel, DuplicateLabel, UnknownCommand,
+		BadCommand, BadFile, NotEmulated, TooLarge, BadAddress, MisalignedAccess, ArithmeticOverflow, DivideByZero,
+		Trap, BadSystemCall, BadInput, StackOverflow, MissingReturn, EndlessLoop, InstructionLimit, Interrupted,
+		InternalError, TestFailed, ExpectationNotMet, UnsavedReturnAddress, ClobberedRegister, WrongSlot,
+		UnbalancedStack, StaleRegister, ResultNotSet, ResultOverwritten, UnsetRegister, UnsetMemory,
+		CallerFrameOverwritten, MisalignedStack, DangerousRegister, ReturnWithoutCall, CallNeverReturns,
+		FellIntoSubroutine,
+	}
+}

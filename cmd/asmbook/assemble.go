@@ -1,0 +1,36 @@
+package main
+
+import (
+	"asmbook/internal/atomicfile"
+	"asmbook/kernel/view"
+	"asmbook/kernel/workspace"
+)
+
+type assembleCommand struct {
+	Files   []string `arg:"" name:"file" help:"The source file, or several to link."`
+	Machine string   `placeholder:"M" help:"One of cortex-m, arm, mips and cs241. Without it, the source decides."`
+	Output  string   `short:"o" placeholder:"OUT.bin" help:"Write the code section's bytes here."`
+	Listing bool     `help:"Print addresses and bytes beside the source."`
+}
+
+func (c *assembleCommand) Run(term terminal) error {
+	if err := checkMachine(c.Machine); err != nil {
+		return err
+	}
+	if err := checkDistinct(c.Output, c.Files); err != nil {
+		return err
+	}
+	program, problems := workspace.Build(c.Files, workspace.BuildOptions{Machine: c.Machine, Externals: c.Output == "", Exact: true})
+	if term.diagnose(problems); program == nil {
+		return exitStatus(1)
+	}
+	if c.Listing {
+		if err := term.say("%s", view.Text(program.Listing())); err != nil {
+			return err
+		}
+	}
+	if c.Output == "" {
+		return nil
+	}
+	return atomicfile.Write(c.Output, program.Code(), 0o666)
+}

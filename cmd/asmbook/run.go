@@ -1,0 +1,183 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/term"
+
+	"asmbook/internal/atomicfile"
+	"asmbook/kernel/target"
+	"asmbook/kernel/view"
+	"asmbook/kernel/workspace"
+	"asmbook/machine/diagnostic"
+)
+
+type runCommand struct {
+	Files       []string `arg:"" name:"file" help:"Source files to link and run, or one notebook."`
+	Machine     string   `placeholder:"M" help:"One of cortex-m, arm, mips and cs241. Without it, the source decides."`
+	Convention  string   `placeholder:"C" help:"The calling convention to check, as %convention takes it; none turns the checks off."`
+	Limit       *int64   `placeholder:"N" help:"Stop a run after this many instructions (default: 1,000 million)."`
+	Loader      string   `placeholder:"L" help:"twoints or array: read numbers from the input, as CS241's loaders do."`
+	Report      string   `placeholder:"OUT.json" help:"Write the instruction count, registers and findings of source files here."`
+	Output      string   `short:"o" placeholder:"OUT" help:"Write a notebook's results to this .ipynb or .html file."`
+	AllowErrors bool     `help:"Go on past a notebook's failing cells."`
+}
+
+func (c *runCommand) Run(ctx context.Context, term terminal) error {
+	isNotebook := slices.ContainsFunc(c.Files, func(name string) bool { return strings.EqualFold(filepath.Ext(name), ".ipynb") })
+	if err := c.check(isNotebook); err != nil {
+		return err
+	}
+	options := workspace.Options{Machine: c.Machine, Convention: c.Convention}
+	if c.Limit != nil {
+		options.Limit = *c.Limit
+	}
+	if isNotebook {
+		return runNotebook(ctx, term, c.Files[0], c.Output, options, c.AllowErrors)
+	}
+	return c.runSources(ctx, term, options)
+}
+
+func (c *runCommand) check(isNotebook bool) error {
+	switch {
+	case c.Limit != nil && *c.Limit < 1:
+		return usageError("--limit must be at least 1")
+	case c.Loader != "" && !slices.Contains(workspace.Loaders(), c.Loader):
+		return usageError("--loader must be " + strings.Join(workspace.Loaders(), " or "))
+	case isNotebook && len(c.Files) > 1:
+		return usageError("a notebook runs alone, with no other file")
+	case isNotebook && c.Loader+c.Report != "":
+		return usageError("--loader and --report are for source files, not notebooks")
+	case !isNotebook && (c.Output != "" || c.AllowErrors):
+		return usageError("--output and --allow-errors are for notebooks, not source files")
+	}
+	if err := checkDistinct(c.Report, c.Files); err != nil {
+		return err
+	}
+	return checkMachine(c.Machine)
+}
+
+func checkMachine(name string) error {
+	if name != "" && !slices.Contains(target.Names(), strings.ToLower(name)) {
+		return usageError("--machine must be one of " + strings.Join(target.Names(), ", "))
+	}
+	return nil
+}
+
+// checkDistinct refuses to write over one of the sources.
+func checkDistinct(output string, sources []string) error {
+	written, err := os.Stat(output)
+	for _, source := range sources {
+		if read, readErr := os.Stat(source); err == nil && readErr == nil && os.SameFile(written, read) {
+			return usageError("writing " + output + " would destroy the source; choose another name")
+		}
+	}
+	return nil
+}
+
+func (c *runCommand) runSources(ctx context.Context, term terminal, options workspace.Options) error {
+	program, problems := workspace.Build(c.Files, workspace.BuildOptions{Machine: c.Machine})
+	term.diagnose(problems)
+	if program == nil {
+		return c.finish(workspace.Outcome{Errors: problems})
+	}
+	outcome, err := program.Run(ctx, workspace.RunOptions{
+		Convention: options.Convention, Limit: options.Limit, Loader: c.Loader, Console: console{term.out, bufio.NewReader(term.in)},
+	})
+	if err != nil {
+		return usageError(err.Error())
+	}
+	term.diagnose(slices.Concat(outcome.Findings, outcome.Errors))
+	return c.finish(outcome)
+}
+
+// finish writes any report, and returns the exit status.
+func (c *runCommand) finish(outcome workspace.Outcome) error {
+	if c.Report != "" {
+		data, err := json.MarshalIndent(reportOf(outcome), "", "  ")
+		if err == nil {
+			err = atomicfile.Write(c.Report, append(data, '\n'), 0o666)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if outcome.Errors.FirstError() != nil {
+		return exitStatus(1)
+	}
+	return exitStatus(outcome.Status & 0xFF)
+}
+
+// A report is what --report writes.
+type report struct {
+	Instructions int64            `json:"instructions"`
+	Registers    map[string]int32 `json:"regs"`
+	Findings     []reportEntry    `json:"findings"`
+	Error        *reportEntry     `json:"error,omitempty"`
+}
+
+type reportEntry struct {
+	Name    diagnostic.Name `json:"name"`
+	Line    int             `json:"line"`
+	File    string          `json:"file"`
+	Message string          `json:"message"`
+}
+
+func reportOf(outcome workspace.Outcome) report {
+	entry := func(d *diagnostic.Diagnostic) reportEntry {
+		return reportEntry{d.Name, d.Place.Line, d.Place.File, d.Message}
+	}
+	r := report{Instructions: outcome.Instructions, Registers: outcome.Registers, Findings: []reportEntry{}}
+	if r.Registers == nil {
+		r.Registers = map[string]int32{}
+	}
+	for _, finding := range outcome.Findings {
+		r.Findings = append(r.Findings, entry(finding))
+	}
+	if failure := outcome.Errors.FirstError(); failure != nil {
+		r.Error = new(entry(failure))
+	}
+	return r
+}
+
+// diagnose writes diagnostics to standard error, in colour if a person is reading it.
+func (t terminal) diagnose(list diagnostic.List) {
+	file, isFile := t.err.(*os.File)
+	colour := isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	_, _ = io.WriteString(t.err, view.Terminal(list, colour))
+}
+
+// A console gives a program the terminal's bytes as they are.
+type console struct {
+	io.Writer
+	in *bufio.Reader
+}
+
+// ReadLine returns a line, or a piece of a very long one. It waits for the
+// keyboard on another goroutine, so that Ctrl+C can end the wait.
+func (c console) ReadLine(ctx context.Context) (string, error) {
+	if c.in.Buffered() == 0 {
+		arrived := make(chan error, 1)
+		go func() {
+			_, err := c.in.Peek(1)
+			arrived <- err
+		}()
+		select {
+		case <-ctx.Done():
+			return "", ctx.Err()
+		case err := <-arrived:
+			if err != nil {
+				return "", err
+			}
+		}
+	}
+	line, _ := c.in.ReadSlice('\n') // it holds at least a byte, and a lasting error comes again
+	return string(line), nil
+}

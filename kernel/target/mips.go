@@ -1,0 +1,88 @@
+package target
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"asmbook/assembler/link"
+	"asmbook/machine"
+	"asmbook/machine/linkage"
+)
+
+func mips32() *Target {
+	return &Target{
+		Name: "mips", Title: "MIPS", Family: "mips", Comment: "#", Extension: ".s",
+		Arguments:   machine.Range{Start: 0x3800_0000, Size: 16 << 20},
+		conventions: func(isa *machine.ISA) []*linkage.Convention { return conventionsFor(isa, o32(isa)) },
+		Link: sync.OnceValue(func() link.Target {
+			return link.Target{}
+		}),
+	}
+}
+
+func cs241() *Target {
+	return &Target{
+		Name: "cs241", Title: "CS241 MIPS", Family: "mips", Comment: ";", Extension: ".asm",
+		Arguments:   machine.Range{Start: 0x0070_0000, Size: 1 << 20},
+		conventions: func(isa *machine.ISA) []*linkage.Convention { return conventionsFor(isa, waterloo(isa)) },
+		Link: sync.OnceValue(func() link.Target {
+			return link.Target{StartsAtTop: true}
+		}),
+	}
+}
+
+func o32(isa *machine.ISA) linkage.Convention {
+	// slots lists one load or store for each register, with $ra in the highest slot.
+	slots := func(operation string, registers machine.RegSet) (lines []string) {
+		for r := range registers.All() {
+			lines = append(lines, fmt.Sprintf("%s %s, %d($sp)", operation, isa.Name(r), 4*len(lines)))
+		}
+		return lines
+	}
+	return linkage.Convention{
+		Name: "o32", Summary: "The usual MIPS convention, which MARS, SPIM and C compilers follow.",
+		Arguments: []machine.Reg{4, 5, 6, 7}, Results: []machine.Reg{2, 3}, Home: 16,
+		Preserved: machine.Span(16, 23) | machine.Span(28, 30), Dangerous: machine.SetOf(1, 26, 27),
+		Idiom: linkage.Idiom{
+			Save: func(registers machine.RegSet) string {
+				return fmt.Sprintf("addi $sp, $sp, %d; %s", -4*registers.Len(), strings.Join(slots("sw", registers), "; "))
+			},
+			Restore: func(registers machine.RegSet) string {
+				return fmt.Sprintf("%s; addi $sp, $sp, %d", strings.Join(slots("lw", registers), "; "), 4*registers.Len())
+			},
+			Call:   func(label string) string { return "jal " + label },
+			Jump:   func(label string) string { return "j " + label },
+			Return: "jr $ra", Comment: "#",
+		},
+	}
+}
+
+func waterloo(isa *machine.ISA) linkage.Convention {
+	// The course stores below $30 and then lowers it, with the size in a register that it has just saved.
+	frame := func(operation, move string, registers machine.RegSet) (slots, moves []string) {
+		for r := range registers.All() {
+			slots = append(slots, fmt.Sprintf("%s %s, %d($30)", operation, isa.Name(r), -4*(len(slots)+1)))
+		}
+		spare := isa.Name(registers.First())
+		return slots, []string{"lis " + spare, fmt.Sprint(".word ", 4*registers.Len()), move + " $30, $30, " + spare}
+	}
+	return linkage.Convention{
+		Name: "cs241", Summary: "The convention of Waterloo's CS241: a procedure preserves all but its result and the return address.",
+		Arguments: []machine.Reg{1, 2}, Results: []machine.Reg{3}, Preserved: machine.Span(1, 30) &^ machine.SetOf(3),
+		Idiom: linkage.Idiom{
+			Save: func(registers machine.RegSet) string {
+				stores, lower := frame("sw", "sub", registers)
+				return strings.Join(slices.Concat(stores, lower), "; ")
+			},
+			Restore: func(registers machine.RegSet) string {
+				loads, raise := frame("lw", "add", registers)
+				return strings.Join(slices.Concat(raise, loads), "; ")
+			},
+			Call:   func(label string) string { return "lis $3; .word " + label + "; jalr $3" },
+			Jump:   func(label string) string { return "beq $0, $0, " + label },
+			Return: "jr $31", Comment: ";",
+		},
+	}
+}

@@ -1,0 +1,206 @@
+package workspace
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"asmbook/machine/diagnostic"
+)
+
+// A cell is a request's text, sorted into commands and code.
+type cell struct {
+	modifiers     []invocation // the %% lines
+	before, after []invocation // the % lines on each side of the code
+	code          string       // with blank lines where the commands stood, so lines keep their numbers
+	hasCode       bool         // it holds more than comments
+}
+
+// An invocation is one command line.
+type invocation struct {
+	*command
+	argument string
+	place    diagnostic.Place
+}
+
+func (c *cell) commands() []invocation { return slices.Concat(c.before, c.after) }
+
+// maxCommands bounds the command lines of one cell.
+const maxCommands = 1000
+
+// A splitter sorts a cell's lines.
+type splitter struct {
+	comments string // the characters that start a comment
+	count    int    // the cell's execution count
+	ignore   bool   // command lines are dropped
+}
+
+func (s splitter) split(text string) (c cell, problems diagnostic.List) {
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\uFEFF")), "\n")
+	first, last := s.codeSpan(lines)
+	c.hasCode = first <= last
+	inComment := false
+	for i, line := range lines {
+		commented := inComment
+		if _, inComment = s.isCode(line, inComment); commented || !isCommand(line, first < i && i < last) {
+			continue
+		}
+		lines[i] = ""
+		if s.ignore {
+			continue
+		}
+		place := diagnostic.Place{Cell: s.count, Line: i + 1, Text: line}
+		if len(c.modifiers)+len(c.before)+len(c.after)+len(problems) == maxCommands {
+			return c, diagnostic.List{diagnostic.Errorf(diagnostic.TooLarge, "a cell may hold %d commands", maxCommands).At(place)}
+		}
+		if problem := s.add(&c, place, i > first, i < last); problem != nil {
+			problems = append(problems, problem.At(place))
+		}
+	}
+	c.code = strings.Join(lines, "\n")
+	return c, problems
+}
+
+// add files a command line under where it stands.
+func (s splitter) add(c *cell, place diagnostic.Place, codeAbove, codeBelow bool) *diagnostic.Diagnostic {
+	name, argument := cutCommand(place.Text)
+	command := commandNamed(name)
+	if command == nil {
+		return unknownCommand(name)
+	}
+	if !command.verbatim {
+		argument = strings.TrimSpace(s.withoutComment(straighten(argument)))
+	}
+	if problem := command.check(argument); problem != nil {
+		return problem
+	}
+	line := invocation{command, argument, place}
+	switch {
+	case command.isModifier() && codeAbove:
+		return badCommand("%s applies to the whole cell, so it cannot follow code", name).Advisef("Move it to the top of the cell.")
+	case command.isModifier():
+		c.modifiers = append(c.modifiers, line)
+	case codeAbove && codeBelow:
+		return badCommand("%s stands in the middle of the cell's code", name).Advisef("Move it before or after the code, or split the cell here.")
+	case codeAbove:
+		c.after = append(c.after, line)
+	default:
+		c.before = append(c.before, line)
+	}
+	return nil
+}
+
+// codeSpan returns the first and last lines that are neither blank, comments nor commands.
+func (s splitter) codeSpan(lines []string) (first, last int) {
+	first, last = len(lines), -1
+	inComment := false
+	for i, line := range lines {
+		var code bool
+		if code, inComment = s.isCode(line, inComment); code {
+			first, last = min(first, i), i
+		}
+	}
+	return first, last
+}
+
+// isCode reports whether a line holds code, and whether a /* comment is open after it.
+func (s splitter) isCode(line string, inComment bool) (code, open bool) {
+	if !inComment && isCommand(line, false) {
+		return false, false
+	}
+	for {
+		if inComment {
+			var closed bool
+			if _, line, closed = strings.Cut(line, "*/"); !closed {
+				return code, true
+			}
+		}
+		if !code && strings.HasPrefix(strings.TrimSpace(line), "#") {
+			return false, false
+		}
+		text := s.withoutComment(line)
+		code = code || strings.TrimSpace(text) != ""
+		if line, inComment = strings.CutPrefix(line[len(text):], "/*"); !inComment {
+			return code, false
+		}
+	}
+}
+
+// withoutComment cuts a line at its first comment outside quotes and brackets.
+func (s splitter) withoutComment(line string) string {
+	var quote byte
+	depth := 0
+	for i := 0; i < len(line); i++ {
+		switch c, rest := line[i], line[i:]; {
+		case quote != 0 && c == '\\':
+			i++
+		case quote != 0:
+			if c == quote {
+				quote = 0
+			}
+		case c == '"' || c == '\'':
+			quote = c
+		case c == '(':
+			depth++
+		case c == ')':
+			depth--
+		case depth > 0:
+		case strings.IndexByte(s.comments, c) >= 0, strings.HasPrefix(rest, "//"), strings.HasPrefix(rest, "/*"), strings.HasPrefix(rest, "# "):
+			return line[:i]
+		}
+	}
+	return line
+}
+
+// isCommand reports whether a line is a command. Amid code only a known name
+// is, since a line of a macro may start with one of its %parameters.
+func isCommand(line string, amidCode bool) bool {
+	line = strings.TrimSpace(line)
+	if !strings.HasPrefix(line, "%") {
+		return false
+	}
+	name, rest := cutCommand(line)
+	return !amidCode || commandNamed(name) != nil && !strings.HasPrefix(rest, ":")
+}
+
+// cutCommand splits a line into a command's name, with its % signs, and what
+// follows the one space after it.
+func cutCommand(line string) (name, argument string) {
+	line = strings.TrimLeftFunc(line, unicode.IsSpace)
+	argument = strings.TrimLeftFunc(strings.TrimLeft(line, "%"), func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' })
+	name = line[:len(line)-len(argument)]
+	for _, space := range []string{" ", "\t", "\u00A0"} {
+		if rest, ok := strings.CutPrefix(argument, space); ok {
+			return name, rest
+		}
+	}
+	return name, argument
+}
+
+// straighten undoes what slides and word processors do to quotes, minus signs
+// and spaces. The text between straight quotes stays as it is.
+func straighten(text string) string {
+	var quote rune
+	escaped := false
+	return strings.Map(func(r rune) rune {
+		switch {
+		case escaped:
+			escaped = false
+		case quote != 0:
+			if escaped = r == '\\'; r == quote {
+				quote = 0
+			}
+		case r == '"' || r == '\'':
+			quote = r
+		case r == '“' || r == '”':
+			return '"'
+		case r == '‘' || r == '’':
+			return '\''
+		case r == '–' || r == '—' || r == '−':
+			return '-'
+		case unicode.IsSpace(r):
+			return ' '
+		}
+		return r
+	}, text)
+}

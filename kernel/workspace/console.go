@@ -1,0 +1,135 @@
+package workspace
+
+import (
+	"context"
+	"io"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"asmbook/machine/diagnostic"
+)
+
+// A Console is where a program's output goes and its input comes from.
+type Console struct {
+	// Output receives batches, never two at once. From a cell they are valid
+	// UTF-8. Nil discards them.
+	Output io.Writer
+	// ReadLine returns a line with no line ending. Any error is the end of
+	// input, and so is a nil ReadLine.
+	ReadLine func(context.Context) (string, error)
+}
+
+// MaxOutput is the most bytes that one cell may print.
+const MaxOutput = 1 << 20
+
+// Output waits until it is this old or this long, so that a loop that prints
+// single characters does not send a message for each.
+const (
+	batchDelay = 50 * time.Millisecond
+	batchSize  = 64 << 10
+)
+
+// A printer passes a program's output on in batches.
+type printer struct {
+	output io.Writer
+	raw    bool // bytes pass unchanged and unlimited, as to a terminal
+
+	lock    sync.Mutex
+	waiting []byte
+	timer   *time.Timer
+	printed int
+	failure error
+}
+
+func (p *printer) Write(text []byte) (int, error) {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	if p.failure != nil {
+		return 0, diagnostic.Errorf(diagnostic.BadFile, "the program's output cannot be written: %v", p.failure)
+	}
+	if !p.raw && p.printed+len(text) > MaxOutput {
+		return 0, diagnostic.Errorf(diagnostic.TooLarge, "a cell may print %d MiB, and this one would print more", MaxOutput>>20).
+			Advisef("If it prints in a loop, check the branch that should end the loop.")
+	}
+	p.printed += len(text)
+	p.waiting = append(p.waiting, text...)
+	if len(p.waiting) >= batchSize {
+		p.send(false)
+	} else if p.timer == nil {
+		p.timer = time.AfterFunc(batchDelay, func() { p.flush(false) })
+	}
+	return len(text), nil
+}
+
+// flush sends what is waiting. Until the last time, the start of a character waits for its end.
+func (p *printer) flush(last bool) {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	if p.timer != nil {
+		p.timer.Stop()
+		p.timer = nil
+	}
+	p.send(last)
+}
+
+func (p *printer) send(last bool) {
+	batch := p.waiting
+	if !p.raw && !last {
+		batch = batch[:wholeCharacters(batch)]
+	}
+	if p.output != nil && len(batch) > 0 {
+		text := batch
+		if !p.raw {
+			// One replacement for each bad byte, so the text is the same however it is batched.
+			text = []byte(string([]rune(string(batch))))
+		}
+		_, p.failure = p.output.Write(text)
+	}
+	p.waiting = append(p.waiting[:0], p.waiting[len(batch):]...)
+}
+
+// wholeCharacters returns the length of text without any unfinished character at its end.
+func wholeCharacters(text []byte) int {
+	for i := max(len(text)-utf8.UTFMax+1, 0); i < len(text); i++ {
+		if !utf8.FullRune(text[i:]) {
+			return i
+		}
+	}
+	return len(text)
+}
+
+// A terminal is a run's console during one request.
+type terminal struct {
+	printer
+	workspace *Workspace // holds the lines from %input, which outlive the request
+	readLine  func(context.Context) (string, error)
+}
+
+func (t *terminal) ReadLine(ctx context.Context) (string, error) {
+	if lines := t.workspace.input; len(lines) > 0 {
+		t.workspace.input = lines[1:]
+		return lines[0] + "\n", nil
+	}
+	if t.readLine == nil {
+		return "", io.EOF
+	}
+	t.flush(false)
+	line, err := t.readLine(ctx)
+	switch {
+	case ctx.Err() != nil:
+		return "", ctx.Err()
+	case err != nil:
+		return "", io.EOF
+	}
+	if t.raw {
+		return line, nil
+	}
+	return strings.TrimSuffix(line, "\r") + "\n", nil
+}
+
+func (e *execution) queueInput(text string) error {
+	e.input = append(e.input, text)
+	return nil
+}

@@ -1,0 +1,95 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"asmbook/assembler/link"
+	"asmbook/kernel/script"
+	"asmbook/machine"
+)
+
+// Evaluate returns the value of a Starlark expression, as text. It changes nothing.
+func (w *Workspace) Evaluate(ctx context.Context, expression string) (string, error) {
+	return script.Evaluate(ctx, scriptMachine{w}, expression)
+}
+
+// A scriptMachine is the workspace as Starlark sees it.
+type scriptMachine struct{ *Workspace }
+
+func (m scriptMachine) Register(name string) (uint32, bool) {
+	r, ok := m.register(name)
+	if !ok || isFlag(r) {
+		return 0, false
+	}
+	return m.read(r), true
+}
+
+func (m scriptMachine) Flag(name string) (set, ok bool) {
+	r, ok := m.machine.ISA.Lookup(name)
+	return ok && m.read(r) != 0, ok && isFlag(r)
+}
+
+func (m scriptMachine) Label(name string) (script.Label, bool) {
+	if constant, ok := m.environment.Constant(name); ok {
+		return script.Label{Value: uint32(constant)}, true
+	}
+	symbol, ok := m.symbol(name)
+	return script.Label{Value: symbol.Value(), Code: symbol.Kind != link.DataSymbol}, ok && symbol.Kind != link.LibrarySymbol
+}
+
+func (m scriptMachine) Names(of script.Namespace) (names []string) {
+	if of == script.Labels {
+		for _, symbol := range m.program.Symbols() {
+			if symbol.Kind != link.AwaitedSymbol {
+				names = append(names, symbol.Name)
+			}
+		}
+		return names
+	}
+	for _, r := range m.machine.ISA.Registers {
+		if isFlag(r) == (of == script.Flags) {
+			names = append(names, scriptName(r))
+		}
+	}
+	return names
+}
+
+// scriptName makes an identifier of a register's name: r4, t0, and r3 for $3.
+func scriptName(r machine.Register) string {
+	name := strings.ToLower(strings.TrimPrefix(r.Name, "$"))
+	if name[0] <= '9' {
+		return "r" + name
+	}
+	return name
+}
+
+func (m scriptMachine) Read(address uint32, size int) (uint32, error) {
+	if address < m.machine.Map.NullGuard {
+		return 0, fmt.Errorf("cannot read 0x%08X, which is a null pointer or just past one", address)
+	}
+	return m.machine.Memory().Peek(address, uint32(size)), nil
+}
+
+// scriptCallLimit is how many instructions a call from an expression may take.
+const scriptCallLimit = 10_000_000
+
+func (m scriptMachine) Call(ctx context.Context, name string, arguments script.Arguments) (uint32, error) {
+	defer m.machine.Restore(m.machine.Snapshot())
+	defer func(end uint32) { m.argumentsEnd = end }(m.argumentsEnd)
+	c, err := m.newCall(name, arguments, m.convention)
+	if err != nil {
+		return 0, err
+	}
+	m.machine.SetBreakpoints(nil)
+	r := m.machine.StartCall(c.entry, nil)
+	stop := r.Continue(ctx, scriptCallLimit)
+	if fault := m.explain(r, stop); fault != nil {
+		return 0, fault
+	}
+	if stop.Reason == machine.Exited || len(c.contract.Results) == 0 {
+		return 0, fmt.Errorf("%s returned no result", name)
+	}
+	return m.machine.R[c.contract.Results[0]], nil
+}

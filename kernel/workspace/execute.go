@@ -1,0 +1,244 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"asmbook/assembler"
+	"asmbook/kernel/view"
+	"asmbook/machine/diagnostic"
+)
+
+// A Request asks for one cell to be executed.
+type Request struct {
+	Code    string
+	Count   int      // the execution count, which names the cell in messages
+	CellID  string   // if not empty, what this cell defined before is withdrawn
+	Deleted []string // the IDs of cells whose definitions are withdrawn
+	Console Console
+}
+
+// A Result is what a cell shows, and how it ended.
+type Result struct {
+	Blocks []view.Block
+	// Errors is empty if the cell succeeded. Otherwise it holds the errors, which
+	// are not among Blocks, and the first one's name is the cell's.
+	Errors diagnostic.List
+}
+
+// An execution is one request in progress.
+type execution struct {
+	*Workspace
+	ctx      context.Context
+	request  Request
+	terminal *terminal
+	cell     cell
+
+	blocks           []view.Block
+	errors, warnings diagnostic.List
+
+	// What the %% lines ask for.
+	define, runAsWritten bool
+	pictures             []drawing
+	expected             []diagnostic.Name
+
+	preparing bool // commands are setting up the run of the cell's own code
+	started   bool // a run has started
+}
+
+// errReported ends a cell whose errors are already on its list.
+var errReported = errors.New("reported")
+
+// Execute runs a cell. Cancelling ctx interrupts it.
+func (w *Workspace) Execute(ctx context.Context, request Request) Result {
+	e := w.newExecution(ctx, request)
+	e.guard(e.execute)
+	e.settleExpectations()
+	return Result{e.blocks, e.errors}
+}
+
+func (w *Workspace) newExecution(ctx context.Context, request Request) *execution {
+	e := &execution{Workspace: w, ctx: ctx, request: request}
+	e.terminal = &terminal{printer: printer{output: request.Console.Output}, readLine: request.Console.ReadLine, workspace: w}
+	return e
+}
+
+// guard turns a bug of ours into an error, so that it costs one cell and not the notebook.
+func (e *execution) guard(work func() error) {
+	defer e.terminal.flush(true)
+	defer func() {
+		if cause := recover(); cause != nil {
+			e.report(internalError(cause))
+		}
+	}()
+	e.fail(work(), nil)
+}
+
+func internalError(cause any) *diagnostic.Diagnostic {
+	return diagnostic.Errorf(diagnostic.InternalError, "asmbook itself went wrong: %v", cause).
+		Advisef("This is not a mistake in your program. Please report it, with the code that caused it.")
+}
+
+func (e *execution) execute() error {
+	for _, id := range e.request.Deleted {
+		e.withdraw(id, nil)
+	}
+	if topic, ok := question(e.request.Code); ok && !e.options.IgnoreCommands {
+		return e.help(topic)
+	}
+	problems := e.split()
+	if err := e.invoke(e.cell.modifiers); e.report(problems...) || err != nil {
+		return errReported
+	}
+	before, preparations := cutPreparations(e.cell)
+	if err := e.lead(before); err != nil {
+		return err
+	}
+	if e.cell.hasCode {
+		e.fail(e.runSource(e.source(), e.partID(""), preparations), nil)
+	}
+	// After an error that was expected, the commands below the code inspect the wreck.
+	if len(e.errors) > 0 && (!e.started || len(e.unmet()) > 0 || len(e.expected) == 0) {
+		return errReported
+	}
+	if err := e.invoke(e.cell.after); err != nil {
+		return err
+	}
+	if len(e.pictures) > 0 && !e.started {
+		e.show(view.Notice("Nothing ran, so there is nothing to draw. Add code that calls a subroutine, or a `%call` line."))
+	}
+	return nil
+}
+
+func (e *execution) split() (problems diagnostic.List) {
+	e.cell, problems = splitter{e.comments(), e.request.Count, e.options.IgnoreCommands}.split(e.request.Code)
+	return problems
+}
+
+// comments returns the characters that start a comment in the cell.
+func (e *execution) comments() string { return e.target.Language().Syntax.Comments }
+
+func (e *execution) source() assembler.Source {
+	return assembler.Source{Text: e.cell.code, Cell: e.request.Count}
+}
+
+// cutPreparations parts the commands just above the code that may name its labels from those above them.
+func cutPreparations(c cell) (before, preparations []invocation) {
+	n := len(c.before)
+	for c.hasCode && n > 0 && c.before[n-1].timing == prepares {
+		n--
+	}
+	return c.before[:n], c.before[n:]
+}
+
+// lead runs the commands above the code. Code that does not assemble must
+// change nothing, so it is tried as soon as no command can alter its meaning.
+func (e *execution) lead(commands []invocation) error {
+	if !e.cell.hasCode {
+		if err := e.retire(); err != nil {
+			return err
+		}
+		return e.invoke(commands)
+	}
+	n := len(commands)
+	for n > 0 && commands[n-1].timing != shapes {
+		n--
+	}
+	earlier, earlierSettings := e.session, e.settings
+	if err := e.invoke(commands[:n]); err != nil || len(commands) == 0 {
+		return err
+	}
+	if _, problems := e.assemble(e.source(), e.partID("")); problems.FirstError() != nil {
+		if e.session != earlier {
+			e.session, e.settings, e.blocks = earlier, earlierSettings, nil
+		}
+		e.report(problems...)
+		return errReported
+	}
+	return e.invoke(commands[n:])
+}
+
+// invoke runs commands in order, up to the first that fails.
+func (e *execution) invoke(commands []invocation) error {
+	for _, c := range commands {
+		if err := c.run(e, c.argument); err != nil {
+			e.fail(err, &c)
+			return errReported
+		}
+	}
+	return nil
+}
+
+// fail lists an error, at the command that it came from if it has no place of its own.
+func (e *execution) fail(err error, from *invocation) {
+	if err == nil || errors.Is(err, errReported) {
+		return
+	}
+	d, ok := errors.AsType[*diagnostic.Diagnostic](err)
+	if !ok {
+		d = badCommand("%v", err)
+	}
+	if from != nil && !d.Place.Known() {
+		d.At(from.place)
+	}
+	if from != nil && !ok {
+		d.Advisef("%s", from.usage())
+	}
+	e.report(d)
+}
+
+// report shows warnings and lists errors, and says whether there was an error.
+func (e *execution) report(list ...*diagnostic.Diagnostic) (failed bool) {
+	var warnings diagnostic.List
+	for _, d := range list {
+		if d.Severity == diagnostic.Warning {
+			warnings = append(warnings, d)
+		} else {
+			e.errors, failed = append(e.errors, d), true
+		}
+	}
+	if len(warnings) > 0 {
+		e.warnings = append(e.warnings, warnings...)
+		e.show(view.Diagnostics(warnings))
+	}
+	return failed
+}
+
+func (e *execution) show(blocks ...view.Block) { e.blocks = append(e.blocks, blocks...) }
+
+func (e *execution) expect(names string) error {
+	for name := range strings.FieldsSeq(strings.ReplaceAll(strings.ToLower(names), ",", " ")) {
+		e.expected = append(e.expected, diagnostic.Name(name))
+	}
+	return nil
+}
+
+func (e *execution) unmet() []diagnostic.Name {
+	return slices.DeleteFunc(slices.Clone(e.expected), func(name diagnostic.Name) bool { return e.errors.Has(name) || e.warnings.Has(name) })
+}
+
+// settleExpectations turns the errors of a cell with %%expect into output, and
+// fails the cell if an expected diagnostic is missing.
+func (e *execution) settleExpectations() {
+	unasked := func(name diagnostic.Name) bool { return e.errors.Has(name) && !slices.Contains(e.expected, name) }
+	if len(e.expected) == 0 || unasked(diagnostic.Interrupted) || unasked(diagnostic.InternalError) {
+		return
+	}
+	var raised []string
+	for _, d := range slices.Concat(e.warnings, e.errors) {
+		raised = append(raised, string(d.Name))
+	}
+	slices.Sort(raised)
+	unmet := e.unmet()
+	e.show(view.Diagnostics(e.errors))
+	e.errors = nil
+	for _, name := range unmet {
+		d := diagnostic.Errorf(diagnostic.ExpectationNotMet, "the cell did not raise %s", name).Advisef("It raised nothing. If the code is now right, remove the `%%%%expect` line.")
+		if len(raised) > 0 {
+			d.Advisef("It raised %s.", strings.Join(slices.Compact(raised), " and "))
+		}
+		e.report(d)
+	}
+}

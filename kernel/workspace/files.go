@@ -1,0 +1,218 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"asmbook/assembler"
+	"asmbook/assembler/link"
+	"asmbook/kernel/inspect"
+	"asmbook/kernel/script"
+	"asmbook/kernel/target"
+	"asmbook/kernel/view"
+	"asmbook/machine"
+	"asmbook/machine/diagnostic"
+)
+
+// A Program is whole source files, which are laid out and run as their own
+// toolchain would, rather than by the cell rules.
+type Program struct {
+	target *target.Target
+	linked *link.Program
+	first  string // the first file's path
+}
+
+// BuildOptions says how to assemble files.
+type BuildOptions struct {
+	Machine   string // if empty, the source decides
+	Externals bool   // a name that no file defines is allowed
+	Exact     bool   // the program is not to be run here; see link.FileOptions
+}
+
+// Build assembles and links files. The program is nil if any diagnostic is an error.
+func Build(paths []string, options BuildOptions) (*Program, diagnostic.List) {
+	texts, problems := readAll(paths)
+	if problems != nil {
+		return nil, problems
+	}
+	var candidates []*target.Target
+	if options.Machine == "" {
+		candidates = target.Guess(texts...)
+	} else if t, err := targetNamed(options.Machine); err == nil {
+		candidates = append(candidates, t)
+	} else {
+		return nil, diagnostic.List{badCommand("%v", err)}
+	}
+	t, units, problems := parseForAny(candidates, paths, texts)
+	if problems.FirstError() != nil {
+		return nil, problems
+	}
+	aliases := &assembler.Environment{}
+	for _, unit := range units {
+		aliases.Adopt(unit.Definitions)
+	}
+	linked, more := link.Files(units, t.Link(), link.FileOptions{Externals: options.Externals, Exact: options.Exact, Alias: aliases.Alias})
+	if problems = append(problems, more...); linked == nil {
+		return nil, problems
+	}
+	return &Program{t, linked, paths[0]}, problems
+}
+
+func readAll(paths []string) (texts []string, problems diagnostic.List) {
+	for _, path := range paths {
+		file, err := os.Open(path)
+		text, problem := readSource(path, file, err)
+		if texts = append(texts, text); problem != nil {
+			problems = append(problems, problem)
+		}
+	}
+	return texts, problems
+}
+
+// parseForAny parses files for the first machine that accepts them or, failing
+// that, for the one that finds the fewest errors.
+func parseForAny(candidates []*target.Target, paths, texts []string) (best *target.Target, units []*assembler.Unit, problems diagnostic.List) {
+	for _, t := range candidates {
+		parsed, found := parseAll(t, paths, texts)
+		if found.FirstError() == nil {
+			return t, parsed, found
+		}
+		if best == nil || len(found) < len(problems) {
+			best, problems = t, found
+		}
+	}
+	return best, nil, problems
+}
+
+func parseAll(t *target.Target, paths, texts []string) (units []*assembler.Unit, problems diagnostic.List) {
+	for i, path := range paths {
+		unit, found := assembler.Parse(t.Language(), assembler.Source{Text: texts[i], File: path}, includesOf(path))
+		units, problems = append(units, unit), append(problems, found...)
+	}
+	return units, problems
+}
+
+// includesOf lets a file include any other, as it could with its own assembler.
+func includesOf(path string) assembler.Options {
+	directory, err := filepath.Abs(filepath.Dir(path))
+	if err != nil {
+		return assembler.Options{}
+	}
+	root := filepath.VolumeName(directory) + string(filepath.Separator)
+	return assembler.Options{Files: os.DirFS(root), Directory: cmp.Or(filepath.ToSlash(strings.TrimPrefix(directory, root)), ".")}
+}
+
+// Code returns the bytes of the program's code sections.
+func (p *Program) Code() []byte { return p.linked.Code() }
+
+// Listing returns addresses and bytes beside all of the source.
+func (p *Program) Listing() view.Block {
+	listing := inspect.Listing(p.target.ISA(), "", p.linked.Listing())
+	listing.Whole = true
+	return listing
+}
+
+// RunOptions says how to run a Program.
+type RunOptions struct {
+	Convention string // as in Options
+	Limit      int64
+	Loader     string // one of Loaders, which reads its numbers from the console; or empty
+	Console    machine.Console
+}
+
+// An Outcome is how a Program's run ended.
+type Outcome struct {
+	Instructions int64
+	Status       int              // what the program gave its exit call
+	Registers    map[string]int32 // by the names that scripts use
+	Findings     diagnostic.List
+	Errors       diagnostic.List
+}
+
+// Run runs the program on a fresh machine. The error is for options that do not suit it.
+func (p *Program) Run(ctx context.Context, options RunOptions) (Outcome, error) {
+	w, err := New(Options{Machine: p.target.Name, Convention: options.Convention, Limit: options.Limit, Folder: filepath.Dir(p.first)})
+	if err != nil {
+		return Outcome{}, err
+	}
+	w.program, w.wholeFiles = p.linked, true
+	e := w.newExecution(ctx, Request{})
+	e.terminal.output, e.terminal.raw, e.terminal.readLine = options.Console, true, options.Console.ReadLine
+	var outcome Outcome
+	e.guard(func() error { return e.runFiles(options.Loader, &outcome) })
+	outcome.Findings, outcome.Errors, outcome.Registers = e.warnings, e.errors, map[string]int32{}
+	for _, r := range w.machine.ISA.Registers {
+		if r.Kind == machine.Integer || r.Kind == machine.ProgramCounter {
+			outcome.Registers[scriptName(r)] = int32(w.read(r))
+		}
+	}
+	if err := e.terminal.failure; err != nil && len(e.errors) == 0 {
+		outcome.Errors = diagnostic.List{fileError("write", "the program's output", err)}
+	}
+	return outcome, nil
+}
+
+// pageSize is what the heap's start is rounded up to.
+const pageSize = 4096
+
+func (e *execution) runFiles(loader string, outcome *Outcome) error {
+	start, ok := e.program.Start()
+	if !ok {
+		return diagnostic.Errorf(diagnostic.BadFile, "there is no instruction to run").Advisef("Put the program's code in a code section, such as `.text`.")
+	}
+	if heap, end := &e.machine.Map.Heap, e.program.DataEnd(); e.machine.Map.Data < *heap {
+		*heap = max(*heap, (end+pageSize-1)&^(pageSize-1))
+	}
+	if err := e.program.Load(e.machine); err != nil {
+		return err
+	}
+	if err := e.askLoader(loader); err != nil {
+		return err
+	}
+	e.begin(nil, func() *run { return &run{Run: e.machine.Start(start, e.terminal)} })
+	stop := e.drive(e.limit)
+	outcome.Instructions, outcome.Status = e.last.Count(), stop.Status
+	return e.conclude(stop)
+}
+
+// askLoader reads a loader's numbers from the input: two, or a length and then that many.
+func (e *execution) askLoader(loader string) error {
+	if loader == "" {
+		return nil
+	}
+	var words []string
+	next := func() (script.Number, error) {
+		for len(words) == 0 {
+			line, err := e.terminal.ReadLine(e.ctx)
+			if err != nil {
+				return 0, diagnostic.Errorf(diagnostic.BadInput, "the input ended before the %s loader had all its numbers", loader)
+			}
+			words = strings.Fields(line)
+		}
+		n, err := parseWord(words[0])
+		if words = words[1:]; err != nil {
+			return 0, diagnostic.Errorf(diagnostic.BadInput, "the %s loader needs numbers, and %v", loader, err)
+		}
+		return script.Number(n), nil
+	}
+	count, err := script.Number(2), error(nil)
+	if loader == array {
+		count, err = next()
+	}
+	var numbers script.List
+	for err == nil && len(numbers) < int(count) {
+		var n script.Number
+		n, err = next()
+		numbers = append(numbers, n)
+	}
+	if err != nil {
+		return err
+	}
+	if len(words) > 0 {
+		e.input = append(e.input, strings.Join(words, " "))
+	}
+	return e.runLoader(loader, numbers)
+}
