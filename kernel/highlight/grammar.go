@@ -54,7 +54,7 @@ const (
 
 // New returns the grammar of a language's cells. Commands come with their % or %%.
 func New(language *assembler.Language, commands []string) Grammar {
-	mnemonic := anyOf(language.Mnemonics()) + anyOf(nil) + "*"
+	mnemonic := anyOf(language.Mnemonics()) + anyOf(language.Suffixes) + "*"
 	directive := anyOf(language.DirectiveNames())
 	blank := []Rule{
 		{Pattern: `\s+`},
