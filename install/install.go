@@ -65,7 +65,7 @@ func (p Program) Name() string {
 // as root. It has its own copy of the program, since the original may be a
 // download, or a temporary file of go run. A kernel comes after all that it needs.
 func (p Program) Files(root string) ([]File, error) {
-	files := []File{{path.Join(programDir, p.Name()), p.Binary, 0o777}}
+	files := append([]File{{path.Join(programDir, p.Name()), p.Binary, 0o777}}, extension()...)
 	command := root + "/" + files[0].Name
 	for _, t := range target.All() {
 		logos, err := embedded("logos/"+t.Name, kernelDir(t))

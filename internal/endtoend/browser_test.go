@@ -35,7 +35,7 @@ func (u user) openLab(t *testing.T) browser {
 	b := browser{t: t, token: rand.Text()}
 	b.address = u.serveLab(b.token)
 
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium), chromedp.WindowSize(1300, 900),
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium), chromedp.WindowSize(1300, 1100),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	ctx, closeBrowser := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(closeBrowser)
@@ -50,8 +50,7 @@ func (u user) serveLab(token string) string {
 	check(u.t, err)
 	check(u.t, free.Close())
 	lab := u.command(program, "lab", ".", "--no-browser", "--port="+strconv.Itoa(free.Addr().(*net.TCPAddr).Port), "--port-retries=0",
-		"--LabApp.expose_app_in_browser=True", "--LabApp.news_url=", "--LabApp.extension_manager=readonly",
-		"--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate", "--log-level=ERROR")
+		"--LabApp.expose_app_in_browser=True", "--LabApp.extension_manager=readonly", "--log-level=ERROR")
 	lab.Env, lab.Stderr = append(lab.Env, "JUPYTER_TOKEN="+token), u.t.Output()
 	check(u.t, lab.Start())
 	u.t.Cleanup(func() {

@@ -5,6 +5,8 @@ package endtoend
 import (
 	"flag"
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -39,14 +41,22 @@ func (u user) writeNotebook(name string, sources ...string) {
 	check(u.t, n.WriteFile(u.path(name)))
 }
 
+func (u user) setLab(plugin, settings string) {
+	dir := u.path(".jupyter/lab/user-settings/@jupyterlab/apputils-extension")
+	check(u.t, os.MkdirAll(dir, 0o777))
+	check(u.t, os.WriteFile(filepath.Join(dir, plugin+".jupyterlab-settings"), []byte(settings), 0o666))
+}
+
 func TestInTheBrowser(t *testing.T) {
 	u := newUser(t)
 	u.writeNotebook("twice.ipynb", twice, useTwice, "", "%%test\nfor x in [0, 1]:  # small ones\n    expect(asm.twice(x), 2 * x)")
+	u.setLab("themes", fmt.Sprintf(`{"theme": %q}`, *theme))
+	u.setLab("notification", `{"fetchNews": "false", "checkForUpdates": false}`)
 	b := u.openLab(t)
 	b.visit("/lab/tree/twice.ipynb")
+	b.await("document.querySelector('.cm-line') && !document.querySelector('#jupyterlab-splash')")
+	b.click(find(".cm-line", "twice:"))
 	b.await(notebook + ".sessionContext.session.kernel.status == 'idle'")
-	b.command("apputils:change-theme", fmt.Sprintf("{theme: %q}", *theme))
-	b.await("document.body.dataset.jpThemeName == %q && !document.querySelector('#jupyterlab-splash')", *theme)
 	for _, step := range []struct {
 		name string
 		take func(browser)
