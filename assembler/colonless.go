@@ -30,7 +30,7 @@ func (p *parser) surveyed() *survey {
 		return p.survey
 	}
 	p.survey = &survey{mentioned: map[string]bool{}, folded: map[string]bool{}, leading: map[string]bool{}}
-	l := newLexer(p.language.Syntax, false)
+	l := newLexer(p.language, false)
 	for index, line := range lines(p.source.Text, p.language.Syntax) {
 		if l.scan(line[:min(len(line), MaxLineBytes)], 0); len(l.tokens) > 0 {
 			p.survey.lastLine = index
@@ -135,7 +135,9 @@ func (p *parser) loneWordIsLabel(t Token) bool {
 	switch {
 	case v.mentions(t.Text) || p.depth > 0 && t.Column == 1 || v.keil && v.inLabelColumn(t):
 		return true
-	case p.runTogether(lower) > 0 || p.resembles(lower, p.language.Bare) && p.fallsThrough:
+	case p.runTogether(lower) > 0 && p.fallsThrough, p.language.Instead[lower] != "" && p.fallsThrough:
+		return false
+	case (p.fallsThrough || t.Text == strings.ToUpper(t.Text)) && p.resembles(lower, p.language.Bare):
 		return false
 	case v.keil:
 		return t.Column == 1 || !v.columnar() || !p.fallsThrough

@@ -241,7 +241,8 @@ func addNameDirectives(t Table) {
 		}
 		s.Define(s.Subject, s.Expr())
 	}})
-	t.Run(".equ .set .eqv .equiv", defineConstant)
+	t.Add(".equ .set", Directive{Names: true, Run: defineConstant})
+	t.Run(".eqv .equiv", defineConstant)
 	t.Run(".global .globl .weak", func(s *Statement) { s.Names(s.DeclareGlobal) })
 	t.Run(".extern", func(s *Statement) { s.Names(s.DeclareExternal) })
 	t.Run(".type", func(s *Statement) {
@@ -253,9 +254,13 @@ func addNameDirectives(t Table) {
 	})
 }
 
+// defineConstant reads ".equ size, 4", or "size .equ 4" as Texas Instruments has it.
 func defineConstant(s *Statement) {
-	name := s.Name()
-	s.Accept(',')
+	name := s.Subject
+	if name.Kind == EndToken {
+		name = s.Name()
+		s.Accept(',')
+	}
 	s.Define(name, s.Expr())
 }
 

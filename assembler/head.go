@@ -1,11 +1,8 @@
 package assembler
 
 import (
-	"iter"
 	"slices"
 	"strings"
-
-	"asmbook/machine/diagnostic"
 )
 
 // A word is what the language makes of one spelling of a name.
@@ -96,7 +93,7 @@ func (p *parser) namesSubject(subject Token, rest []Token) bool {
 		return false
 	}
 	directive := p.word(rest[0]).directive
-	if directive == nil || !directive.Names {
+	if directive == nil || !directive.Names || rest[0].Text[0] == '.' && (at(rest, 2).Is(',') || at(rest, 2).Kind == NumberToken) {
 		return false
 	}
 	w := p.word(subject)
@@ -138,6 +135,7 @@ func (p *parser) dispatch(tokens []Token) {
 		p.run(head, tokens, p.moreData)
 	default:
 		p.report(p.unknown(head, operands).At(p.placeOf(head)))
+		p.fallsThrough = true
 	}
 	p.statement.Subject = Token{}
 }
@@ -152,80 +150,4 @@ func (p *parser) continuesData(tokens []Token) bool {
 		w := p.word(t)
 		return w.dotted || w.register != NoRegister || t.Kind == StringToken
 	})
-}
-
-// unknown explains a statement that starts with no keyword.
-func (p *parser) unknown(head Token, operands []Token) *diagnostic.Diagnostic {
-	w, next := p.word(head), at(operands, 0)
-	switch {
-	case head.Kind != NameToken:
-		return diagnostic.Errorf(diagnostic.BadSyntax, "a line cannot start with %s", head.described()).
-			Advisef("Start it with a label, an instruction or a directive. A comment starts with %c.", p.commentMark())
-	case p.muted():
-		return diagnostic.Errorf(diagnostic.UnknownInstruction, "unknown instruction")
-	case w.dotted && (len(operands) > 0 || !p.surveyed().mentions(head.Text)):
-		return p.unknownDirective(head)
-	}
-	d := diagnostic.Errorf(diagnostic.UnknownInstruction, "%s is not an instruction", head.described())
-	if p.word(next).dotted && p.isKeyword(next) || p.surveyed().mentions(head.Text) && (len(operands) == 0 || p.isKeyword(next)) {
-		return d.Advisef("If it is a label, put a colon after it: %s:", head.described())
-	}
-	return d.Advisef("%s", p.instructionAdvice(head, len(operands) == 0))
-}
-
-func (p *parser) commentMark() byte { return (p.language.Syntax.Comments + "#")[0] }
-
-func (p *parser) unknownDirective(head Token) *diagnostic.Diagnostic {
-	d := diagnostic.Errorf(diagnostic.UnknownDirective, "%s is not a directive", head.described())
-	if p.language.Syntax.LaxDirectives {
-		d = diagnostic.Warningf(diagnostic.UnknownDirective, "%s is not a directive, so this line is ignored", head.described())
-	}
-	if best, ok := diagnostic.Closest(head.Text, slices.Values(p.language.DirectiveNames())); ok {
-		return d.Advisef("Did you mean %s?", inCaseOf(head.Text, best))
-	}
-	return d.Advisef("Check its spelling. If it is a label, put a colon after it.")
-}
-
-func (p *parser) instructionAdvice(head Token, alone bool) string {
-	lower := p.word(head).lower
-	if _, ok := p.language.Directives["."+lower]; ok {
-		return "Did you mean ." + head.Text + "?"
-	}
-	if split := p.runTogether(lower); split > 0 {
-		return "Put a space after the instruction: " + head.Text[:split] + " " + head.Text[split:]
-	}
-	if best, ok := diagnostic.Closest(lower, slices.Values(p.language.Bare)); ok && alone {
-		return "Did you mean " + inCaseOf(head.Text, best) + "?"
-	}
-	if best, ok := diagnostic.Closest(lower, p.keywords()); ok {
-		return "Did you mean " + inCaseOf(head.Text, best) + "?"
-	}
-	if alone {
-		return "If it is a label, put a colon after it: " + head.described() + ":"
-	}
-	return "Check its spelling. If this is a comment, start it with " + string(p.commentMark()) + "."
-}
-
-// runTogether finds where a mnemonic ends and a register starts in "bxlr". It
-// returns 0 if the word is not of that kind.
-func (p *parser) runTogether(lower string) int {
-	const longestRegister = 5
-	for split := max(2, len(lower)-longestRegister); split < len(lower); split++ {
-		if _, ok := p.language.Register(lower[split:]); ok && p.language.IsMnemonic(lower[:split]) {
-			return split
-		}
-	}
-	return 0
-}
-
-func (p *parser) keywords() iter.Seq[string] {
-	return slices.Values(slices.Concat(p.language.Mnemonics(), p.language.DirectiveNames(), p.macroNames()))
-}
-
-// inCaseOf writes a suggestion in capitals if the user's word was.
-func inCaseOf(typed, suggestion string) string {
-	if typed == strings.ToUpper(typed) && typed != strings.ToLower(typed) {
-		return strings.ToUpper(suggestion)
-	}
-	return suggestion
 }

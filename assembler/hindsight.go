@@ -19,9 +19,8 @@ type hindsight struct {
 // A guess is what a name is taken for ahead of its definition.
 type guess struct {
 	binding
-	name   string // the spelling that it was defined with
-	label  bool   // it is a label; set only where that changes something
-	wanted bool   // see parser.doubt
+	name  string // the spelling that it was defined with
+	label bool   // it is a label; set only where that changes something
 }
 
 // A distance is the number of bytes from one label to another.
@@ -86,12 +85,15 @@ func (p *parser) review() *hindsight {
 	}
 	again := h.separators != p.last.separators
 	for name, g := range p.guesses {
-		_, label := p.labels[name]
-		if !g.same(p.guess(name, h)) || g.wanted && label {
+		if !g.same(p.guess(name, h)) {
 			if again = true; h.wrong == "" || name < h.wrong {
 				h.wrong = name
 			}
 		}
+	}
+	for name := range p.doubted {
+		_, label := p.labels[name]
+		again = again || label
 	}
 	for pair, d := range p.distances {
 		again = again || d != between(p.labels, pair[0], pair[1])

@@ -34,6 +34,9 @@ type Language struct {
 	// has a label, from "B end", which has none.
 	Bare     []string
 	Branches func(word string) bool
+	// Instead holds advice, by lower-case word, for the instructions and
+	// directives that students bring from other machines.
+	Instead map[string]string
 
 	// Exits reports whether the system call of this number ends the program.
 	Exits func(number int32) bool

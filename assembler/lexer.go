@@ -11,6 +11,7 @@ import (
 // token buffer is reused, so reading a line allocates nothing.
 type lexer struct {
 	syntax    Syntax
+	register  func(string) (Register, bool)
 	classes   [256]class
 	inComment bool // a /* is open
 
@@ -42,8 +43,8 @@ const (
 	dashes       = "‐‑‒–—−"
 )
 
-func newLexer(syntax Syntax, separators bool) lexer {
-	l := lexer{syntax: syntax}
+func newLexer(language *Language, separators bool) lexer {
+	l := lexer{syntax: language.Syntax, register: language.Register}
 	for c := range l.classes {
 		switch {
 		case c >= utf8.RuneSelf:
@@ -59,7 +60,7 @@ func newLexer(syntax Syntax, separators bool) lexer {
 		}
 	}
 	l.classes[';'] = separatorClass
-	for _, c := range []byte(syntax.Comments) {
+	for _, c := range []byte(l.syntax.Comments) {
 		if c != ';' || !separators {
 			l.classes[c] = commentClass
 		}
@@ -186,7 +187,7 @@ func (l *lexer) mark(start int) int {
 		end++
 	case c == ':' && l.syntax.Keil:
 		end = l.endOfNamedOperator(start)
-	case c == '|' && l.syntax.Keil && l.quotedName(start):
+	case c == '|' && l.syntax.Keil && l.quotedName(start), c == '%' && l.prefixedRegister(start):
 		return l.tokens[len(l.tokens)-1].end()
 	case isPair(c, next):
 		end++
@@ -215,6 +216,20 @@ func (l *lexer) endOfNamedOperator(start int) int {
 		return end + 1
 	}
 	return start + 1
+}
+
+// prefixedRegister reads %r0 as r0.
+func (l *lexer) prefixedRegister(start int) bool {
+	end := l.endOfName(start + 1)
+	name := l.line[start+1 : end]
+	if name == "" || l.syntax.DollarNames {
+		return false
+	}
+	_, ok := l.register(strings.ToLower(name))
+	if ok {
+		l.add(NameToken, start, end).Text = name
+	}
+	return ok
 }
 
 // quotedName reads |name| or ||name||, unless the bars are operators.

@@ -88,7 +88,7 @@ func (p *parser) chooseMIPSStyle(m *macro) {
 		return
 	}
 	m.style, m.locals = marsMacro, map[string]bool{}
-	l := newLexer(p.language.Syntax, false)
+	l := newLexer(p.language, false)
 	for _, r := range m.body {
 		l.scan(r.text(), 0)
 		for i := 0; at(l.tokens, i+1).Is(':') && l.tokens[i].Kind == NameToken; i += 2 {

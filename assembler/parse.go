@@ -105,7 +105,7 @@ func newParser(language *Language, source Source, options Options, last *hindsig
 		source:   source,
 		options:  options,
 		unit:     &Unit{Language: language, Definitions: newDefinitions()},
-		lexer:    newLexer(language.Syntax, last.separators),
+		lexer:    newLexer(language, last.separators),
 		words:    map[string]*word{},
 		reader:   language.NewReader(),
 		line:     diagnostic.Place{File: source.File, Cell: source.Cell, Line: max(source.FirstLine, 1)},

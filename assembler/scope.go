@@ -15,6 +15,7 @@ type scope struct {
 	firsts    map[string]firstBinding // each name's first definition, which is what a forward reference means
 	guesses   map[string]guess        // what names were taken for before any definition
 	distances map[[2]string]distance  // likewise, differences of labels
+	doubted   map[string]bool         // names taken not to be labels
 	texts     bool                    // some name stands for text
 }
 
@@ -42,6 +43,7 @@ func newScope(options Options, last *hindsight) scope {
 		firsts:    map[string]firstBinding{},
 		guesses:   map[string]guess{},
 		distances: map[[2]string]distance{},
+		doubted:   map[string]bool{},
 		texts:     in.environment.texts,
 	}
 }
@@ -86,7 +88,7 @@ func (p *parser) value(t Token) (Expr, bool) {
 		return g.value, true
 	case t.Text == globalOffsetTable:
 		return Expr{}, true
-	case g.label:
+	case g.label, g.kind == aliasBinding && p.isLabel(t.Text, p.last):
 	case g.kind == aliasBinding && g.name == t.Text, p.word(t).register != NoRegister:
 		return Expr{}, false
 	}
@@ -222,13 +224,8 @@ func (p *parser) notConstant(e Expr) *diagnostic.Diagnostic {
 	return d.Advisef("Define it as a constant: %s = 10", unknown)
 }
 
-// doubt asks for another pass if name turns out to be a label, so that an
-// error does not call it undefined.
-func (p *parser) doubt(name string) {
-	g := p.guesses[name]
-	g.wanted = true
-	p.guesses[name] = g
-}
+// doubt asks for another pass if name turns out to be a label.
+func (p *parser) doubt(name string) { p.doubted[name] = true }
 
 func (p *parser) isLabel(name string, h *hindsight) bool {
 	_, now := p.labels[name]

@@ -158,11 +158,7 @@ func (s *Statement) Reset(m Mark) {
 
 // Register takes the next token if it is a register or an alias of one.
 func (s *Statement) Register() (Register, bool) {
-	skip := 0
-	if s.Peek().Is('%') && !s.PeekAt(1).Spaced {
-		skip = 1
-	}
-	t := s.PeekAt(skip)
+	t := s.Peek()
 	if t.Kind != NameToken {
 		return 0, false
 	}
@@ -170,11 +166,24 @@ func (s *Statement) Register() (Register, bool) {
 	if register == NoRegister {
 		register = s.p.alias(t.Text)
 	}
-	if register == NoRegister {
+	if register == NoRegister || s.branchesTo(t) {
 		return 0, false
 	}
-	s.next += skip + 1
+	s.next++
 	return register, true
+}
+
+// branchesTo recognises "B s1" where s1 is a label as well as a register.
+func (s *Statement) branchesTo(t Token) bool {
+	p := s.p
+	if len(s.tokens) > 1 || !p.word(s.head).mnemonic || !p.word(s.head).branches {
+		return false
+	}
+	known := p.isLabel(t.Text, p.last)
+	if !known {
+		p.doubt(t.Text)
+	}
+	return known
 }
 
 // ExpectRegister takes a register, or fails with the likely fix.

@@ -39,7 +39,8 @@ func newLanguage(cortexM bool) *assembler.Language {
 	}
 	l.Syntax = assembler.Syntax{Comments: "@;", Keil: true}
 	l.Bare = strings.Fields("nop wfi wfe sev yield bkpt dmb dsb isb clrex")
-	l.Branches = takesOnlyALabel
+	l.Instead = instead()
+	l.Branches = takesOnlyAName
 	l.ModeDirective = func(mode assembler.Mode) string { return [...]string{a32Mode: ".arm", thumbMode: ".thumb"}[mode] }
 
 	directives := assembler.Table(assembler.CommonDirectives())
@@ -50,10 +51,45 @@ func newLanguage(cortexM bool) *assembler.Language {
 	return &l
 }
 
-// takesOnlyALabel recognises branches, and system calls, whose number may be a name.
-func takesOnlyALabel(mnemonic string) bool {
+// instead says what to write for the words of other machines.
+func instead() map[string]string {
+	advice := map[string]string{}
+	for words, says := range map[string]string{
+		"jmp jump j goto bra br": "To jump, write B and the label.",
+		"call jal jsr":           "To call a subroutine, write BL and its name.",
+		"ret return rts jr":      "To return from a subroutine, write BX LR.",
+		"je jz":                  "To branch if equal, write BEQ.",
+		"jne jnz bneq":           "To branch if not equal, write BNE.",
+		"move li":                "To put a value in a register, write MOV.",
+		"load ld lw la lea":      "To load from memory, write LDR. LDR R0, =name gives an address.",
+		"store st sw":            "To store to memory, write STR.",
+		"inc addi":               "To add a number, write, for example, ADD R0, R0, #1.",
+		"dec subi":               "To subtract a number, write, for example, SUB R0, R0, #1.",
+		"or":                     "Did you mean ORR?",
+		"xor":                    "ARM calls exclusive or EOR.",
+		"not":                    "To invert every bit, write MVN.",
+		"shl sll":                "To shift left, write LSL.",
+		"shr srl":                "To shift right, write LSR, or ASR to keep the sign.",
+		"rol":                    "To rotate left by n, rotate right by 32 - n with ROR.",
+		"div idiv":               "To divide, write SDIV for signed numbers, or UDIV for unsigned ones.",
+		"mod rem":                "For a remainder, divide with SDIV or UDIV, then subtract with MLS.",
+		"syscall int":            "To make a system call, write SVC.",
+		"halt hlt":               "A program ends when it runs past its last instruction, or returns with BX LR.",
+		".asciiz":                "Did you mean .asciz?",
+		".half .halfword":        "Did you mean .hword?",
+		".dword .xword":          "Did you mean .quad?",
+	} {
+		for word := range strings.FieldsSeq(words) {
+			advice[word] = says
+		}
+	}
+	return advice
+}
+
+// takesOnlyAName recognises branches, system calls, and "CPSID if".
+func takesOnlyAName(mnemonic string) bool {
 	mnemonic, _, _ = strings.Cut(mnemonic, ".")
-	for _, stem := range []string{"b", "bl", "bx", "blx", "swi", "svc"} {
+	for _, stem := range []string{"b", "bl", "bx", "blx", "swi", "svc", "cpsie", "cpsid"} {
 		rest, ok := strings.CutPrefix(mnemonic, stem)
 		if ok && (rest == "" || len(rest) == 2 && strings.Contains(conditionNames, rest)) {
 			return true
