@@ -52,20 +52,27 @@ type callTree struct {
 
 // Calls returns the run's call tree.
 func (in Inspector) Calls(ctx context.Context) view.Block {
-	defer in.bookmark()()
 	end, deepest := in.Run.Count(), in.Run.MaxDepth()
+	if deepest == 0 {
+		return view.Calls{}
+	}
+	defer in.bookmark()()
+	in.approach(0, end, lastWindow, func() bool { return in.Run.MaxDepth() > 0 })
+	scanned := min(end, in.Run.Count()+maxScanned)
 	root := &call{}
 	tree := &callTree{Inspector: in, callees: map[uint32]*callee{}, open: []*call{root}}
-	if in.Run.MoveTo(0); in.Machine.Depth() > 0 {
+	if in.Machine.Depth() > 0 {
 		tree.enter()
 	}
-	in.replay(min(end, maxScanned), tree.see)
-	if end > maxScanned {
+	if in.replay(scanned, tree.see); scanned < end {
 		tree.skim(ctx, end)
 	}
 	tree.abandon()
 	root.measure()
-	return view.Calls{Roots: prune(root), Total: uint64(root.size - 1), Partial: end > maxScanned, Deepest: deepest, Unseen: uint64(end - in.Run.Count())}
+	return view.Calls{
+		Roots: prune(root), Total: uint64(root.size - 1), Deepest: deepest,
+		Partial: scanned < end, Unseen: uint64(end - in.Run.Count()),
+	}
 }
 
 func (t *callTree) top() *call { return t.open[len(t.open)-1] }
@@ -135,7 +142,7 @@ func (t *callTree) abandon() {
 
 // skim finds what the open calls return, innermost first, without looking inside them.
 func (t *callTree) skim(ctx context.Context, end int64) {
-	for limit := min(end, maxScanned+maxSkimmed); len(t.open) > 1 && ctx.Err() == nil; {
+	for limit := min(end, t.Run.Count()+maxSkimmed); len(t.open) > 1 && ctx.Err() == nil; {
 		c := t.top()
 		c.cut = len(c.calls) > 0
 		if len(t.open) == 2 && limit < end {

@@ -15,7 +15,7 @@ func (in Inspector) Result(name string, arguments []string, entry uint32) view.B
 	subroutine, _ := in.Program.SubroutineAt(entry)
 	result := view.Result{Name: name, Arguments: arguments}
 	for _, reg := range in.resultsOf(subroutine.Header) {
-		if in.Machine.IsSet(reg) {
+		if in.Machine.IsSet(reg) && !in.stillArgument(reg, subroutine.Header) {
 			result.Results = append(result.Results, view.Held{In: in.isa().Name(reg), Value: in.Value(in.Machine.R[reg])})
 		}
 	}
@@ -23,6 +23,13 @@ func (in Inspector) Result(name string, arguments []string, entry uint32) view.B
 		result.Results = append(result.Results, view.Held{In: in.slotName(in.sp() + 4*uint32(i)), Value: value})
 	}
 	return result
+}
+
+// stillArgument reports whether a register is no result, but only holds the
+// address that was passed in it.
+func (in Inspector) stillArgument(reg machine.Reg, header linkage.Header) bool {
+	word := in.Machine.R[reg]
+	return len(header.Results) == 0 && word == in.Run.Before().Registers[reg] && in.Value(word).Pointer
 }
 
 // resultsOf returns the registers that a header declares as results, or else

@@ -8,10 +8,8 @@ import (
 )
 
 const (
-	// A picture of more events than these shows its first and last ones.
-	firstSnapshots, lastSnapshots = 32, 8
-	// maxScanned is the most instructions that a picture steps through one by one.
-	maxScanned = 200_000
+	// A picture of more than maxSnapshots events shows only its first and last ones.
+	maxSnapshots, firstSnapshots, lastSnapshots = 40, 12, 4
 	// maxStale is the most freed slots that a snapshot shows.
 	maxStale = 8
 )
@@ -45,9 +43,9 @@ func (in Inspector) Frames() view.Block {
 	if in.Machine.Depth() > 0 {
 		frames.Snapshots = append(frames.Snapshots, in.snapshot(event{action: calls, pc: in.Machine.Map.End}, in.newTracker(), nil))
 	}
-	head := in.events(min(end, maxScanned), firstSnapshots+lastSnapshots+1)
+	head := in.events(min(end, maxScanned), maxSnapshots+1)
 	var tail []event
-	if len(head) > firstSnapshots+lastSnapshots || end > maxScanned {
+	if len(head) > maxSnapshots || end > maxScanned {
 		head = head[:min(len(head), firstSnapshots)]
 		tail = in.lastEvents(endOf(head), end)
 	}
@@ -69,9 +67,8 @@ func endOf(events []event) int64 {
 }
 
 func (in Inspector) lastEvents(from, end int64) []event {
-	const window = 10_000
-	in.Run.MoveTo(max(from, end-window))
-	events := in.events(end, window)
+	in.Run.MoveTo(max(from, end-lastWindow))
+	events := in.events(end, lastWindow)
 	return events[max(len(events)-lastSnapshots, 0):]
 }
 
@@ -166,10 +163,7 @@ func (in Inspector) snapshot(e event, t *tracker, seen map[uint32]view.Slot) vie
 		Event: in.title(e), Place: in.Program.PlaceAt(e.pc), Several: e.end-e.first > 1,
 		Relink: e.action == calls, Stack: in.stack(t, pictureBudget), Stored: e.stored,
 	}
-	link := in.valueIn(in.isa().Link, in.Machine.R[in.isa().Link])
-	if snapshot.Link = link.String(); link.Pointer && link.Label != "" {
-		snapshot.Link = "return to " + link.Label
-	}
+	snapshot.Link = in.valueIn(in.isa().Link, in.Machine.R[in.isa().Link]).String()
 	for i := range uint32(maxStale) {
 		at := t.bottom(in.sp()) - 4 - 4*i
 		if slot, ok := seen[at]; ok && uint32(slot.Value.Bits) == in.Machine.Memory().Peek(at, 4) {

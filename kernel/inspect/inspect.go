@@ -15,6 +15,10 @@ import (
 	"asmbook/machine/linkage"
 )
 
+// A picture steps one by one through at most the first maxScanned instructions
+// of a run, and the last lastWindow.
+const maxScanned, lastWindow = 200_000, 10_000
+
 // An Inspector looks at one machine.
 type Inspector struct {
 	Machine    *machine.Machine

@@ -6,6 +6,7 @@ import (
 
 	"asmbook/kernel/view"
 	"asmbook/machine"
+	"asmbook/machine/libc"
 )
 
 // Registers returns every register, but of the floating-point ones only those in use.
@@ -31,7 +32,40 @@ func (in Inspector) changedRegisters(before *machine.Snapshot) view.Block {
 	changed := in.reading(old, func(r machine.Register) bool {
 		return r.Kind != machine.ProgramCounter && bitsOf(old, r) != bitsOf(now, r)
 	})
-	return view.Registers{Rows: in.rows(changed, old), Flags: in.flags(old)}
+	table := view.Registers{Flags: in.flags(old)}
+	for i, row := range in.rows(changed, old) {
+		if slot := changed[i].Slot; slot == in.isa().SP {
+			row.Remark = movement(int32(now[slot] - old[slot]))
+		}
+		if in.holdsJunk(changed[i]) {
+			table.Junk = append(table.Junk, row)
+		} else {
+			table.Rows = append(table.Rows, row)
+		}
+	}
+	return table
+}
+
+// holdsJunk reports whether a library routine has overwritten a register. It
+// does several at once, which tells its junk from a program's own constant.
+func (in Inspector) holdsJunk(r machine.Register) bool {
+	if r.Kind != machine.Integer || in.Machine.R[r.Slot] != libc.Junk || !in.Convention.Scratch().Has(r.Slot) {
+		return false
+	}
+	return slices.ContainsFunc(slices.Collect(in.Convention.Scratch().All()), func(other machine.Reg) bool {
+		return other != r.Slot && in.Machine.R[other] == libc.Junk
+	})
+}
+
+// movement says how far the stack pointer went, unless it went to another stack.
+func movement(distance int32) string {
+	switch {
+	case distance < -machine.StackSize || distance > machine.StackSize:
+		return ""
+	case distance < 0:
+		return view.Count(uint32(-distance), "byte") + " lower"
+	}
+	return view.Count(uint32(distance), "byte") + " higher"
 }
 
 func isFlag(r machine.Register) bool { return r.Kind == machine.Flag || r.Kind == machine.StatusBit }
@@ -75,7 +109,10 @@ func (in Inspector) rows(registers []machine.Register, old *machine.Registers) [
 	rows := make([]view.Register, len(registers))
 	for i, r := range registers {
 		after := withCharacter(in.registerValue(in.Machine.Registers(), r))
-		rows[i] = view.Register{Name: r.Name, Alias: r.Number, Before: view.Value{Bits: bitsOf(old, r), Type: after.Type}, After: after}
+		rows[i] = view.Register{
+			Name: r.Name, Alias: r.Number, Before: view.Value{Bits: bitsOf(old, r), Type: after.Type}, After: after,
+			Address: r.Kind == machine.ProgramCounter || r.Slot == in.isa().SP || after.Return,
+		}
 	}
 	return rows
 }
@@ -95,19 +132,21 @@ func (in Inspector) flags(old *machine.Registers) (flags []view.Flag) {
 }
 
 // reading returns the wanted registers other than flags, with each pair of
-// floating-point words read either as a double or as two singles.
+// floating-point words read as it was written: as a double or as two singles.
+// Where there is no telling, it gives both.
 func (in Inspector) reading(old *machine.Registers, wanted func(machine.Register) bool) []machine.Register {
 	registers := in.matching(wanted)
 	if !slices.ContainsFunc(registers, func(r machine.Register) bool { return r.Kind == machine.Double }) {
 		return registers
 	}
 	written := in.recentWidths()
-	return in.oneWidth(registers, func(pair machine.Reg) bool {
+	return in.atWidths(registers, func(pair machine.Reg) (singles, double bool) {
 		if double, known := written[pair]; known {
-			return double
+			return !double, double
 		}
 		now := in.Machine.Registers()
-		return now[pair+1] != old[pair+1] && !plausibleSingle(now[pair])
+		double = now[pair+1] != old[pair+1]
+		return !double || plausibleSingle(now[pair]), double
 	})
 }
 
@@ -120,24 +159,26 @@ func (in Inspector) matching(wanted func(machine.Register) bool) (registers []ma
 	return registers
 }
 
-// oneWidth drops the doubles that are singles, and the singles that are halves of doubles.
-func (in Inspector) oneWidth(registers []machine.Register, isDouble func(pair machine.Reg) bool) []machine.Register {
+// atWidths drops the doubles that are singles, and the singles that are halves of doubles.
+func (in Inspector) atWidths(registers []machine.Register, widths func(pair machine.Reg) (singles, double bool)) []machine.Register {
 	return slices.DeleteFunc(registers, func(r machine.Register) bool {
 		switch r.Kind {
 		case machine.Single:
-			return isDouble(r.Slot &^ 1)
+			singles, _ := widths(r.Slot &^ 1)
+			return !singles
 		case machine.Double:
 			hasSingles := slices.ContainsFunc(in.isa().Registers, func(s machine.Register) bool { return s.Kind == machine.Single && s.Slot == r.Slot })
-			return hasSingles && !isDouble(r.Slot)
+			_, double := widths(r.Slot)
+			return hasSingles && !double
 		}
 		return false
 	})
 }
 
-// plausibleSingle reports whether a word is more likely a float than the low half of a double.
+// plausibleSingle reports whether a word could well be a float, rather than the low half of a double.
 func plausibleSingle(word uint32) bool {
 	size := math.Abs(float64(math.Float32frombits(word)))
-	return size > 1e-9 && size < 1e9
+	return size == 0 || size > 1e-9 && size < 1e9
 }
 
 // recentWidths says which pairs of floating-point words the run's last

@@ -226,9 +226,8 @@ func (in Inspector) slot(t *tracker, e extent, address uint32) view.Slot {
 	}
 	frame := &in.Machine.Frames()[e.frame]
 	if reg == in.isa().Link || e.depth > 0 && word == frame.Return && word >= smallestPointer {
-		if target := in.returnTarget(word); target != "" {
-			slot.Value = view.Value{Bits: uint64(word), Pointer: true}
-			slot.Meaning, slot.Return = "return to "+target, true
+		if back, ok := in.returnAddress(word); ok {
+			slot.Value, slot.Meaning = back, back.Label
 			return slot
 		}
 	}

@@ -13,8 +13,8 @@ import (
 
 const (
 	maxStepped = 40 // instructions in a run that is shown whole, and can be stepped through
-	// A trace of more steps than these, once its loops are folded, shows its first and last ones.
-	firstSteps, lastSteps = 90, 30
+	// A trace of more than maxSteps, once its loops are folded, shows only its first and last ones.
+	maxSteps, firstSteps, lastSteps = 150, 50, 20
 	// firstTurns is how many turns of a long loop are shown, besides its last.
 	firstTurns = 2
 )
@@ -61,20 +61,30 @@ func (in Inspector) folds(end int64) []stretch {
 	}
 	defer in.bookmark()()
 	folds := outermost(in.loops(min(end, maxScanned)))
-	from := advance(folds, firstSteps)
-	to := retreat(folds, end, lastSteps)
 	if end > maxScanned {
-		// The last loop seen may go on beyond the scan, so its turns are not known.
-		to = max(to, maxScanned)
-		if last := len(folds) - 1; last >= 0 && folds[last].turns == 0 {
-			from = min(from, folds[last].from)
-		}
+		folds = in.bridge(folds, end)
 	}
-	if to <= from+1 {
+	if advance(folds, maxSteps) >= end {
 		return folds
 	}
-	folds = slices.DeleteFunc(folds, func(f stretch) bool { return f.from >= from && f.from < to })
+	from, to := advance(folds, firstSteps), retreat(folds, end, lastSteps)
 	return outermost(append(folds, stretch{from: from, to: to}))
+}
+
+// bridge folds from the end of the scan to the last part of a long run, and
+// takes in any loop that was going round at either side.
+func (in Inspector) bridge(head []stretch, end int64) []stretch {
+	const near = lastWindow / 4
+	gap := stretch{from: maxScanned, to: max(end-lastWindow, maxScanned)}
+	in.Run.MoveTo(gap.to)
+	tail := outermost(in.loops(end))
+	if last := len(head) - 1; last >= 0 && gap.from-head[last].to < near {
+		gap.from, head = head[last].from, head[:last]
+	}
+	if len(tail) > 0 && tail[0].from-gap.to < near {
+		gap.to, tail = tail[0].to, tail[1:]
+	}
+	return slices.Concat(head, []stretch{gap}, tail)
 }
 
 // advance returns the moment after the first count instructions that are not folded.
@@ -119,9 +129,6 @@ func (in Inspector) loops(until int64) (folds []stretch) {
 		}
 		return true
 	})
-	if until == maxScanned && len(open) > 0 && open[0].turns > firstTurns {
-		folds, open = append(folds, stretch{from: open[0].from, to: until}), nil
-	}
 	finish(func(loop) bool { return true })
 	return folds
 }
@@ -162,10 +169,9 @@ func (in Inspector) step(step *machine.Step) view.Step {
 	if len(step.Output) > 0 {
 		shown.Printed = view.Quote(step.Output[:min(len(step.Output), 2*maxQuoted)])
 	}
-	flags := in.flags(&step.Before)
-	if [4]uint32(step.Before[machine.FlagN:]) != [4]uint32(in.Machine.R[machine.FlagN:]) || slices.ContainsFunc(flags, func(f view.Flag) bool { return f.Before != f.After }) {
-		shown.Flags = flags
-	}
+	// A comparison is there for its flags, so it shows even those that it left as they were.
+	compares := step.Reads != 0 && len(shown.Changes) == 0 && shown.Flow == "" && len(step.Output) == 0
+	shown.Flags = slices.DeleteFunc(in.flags(&step.Before), func(f view.Flag) bool { return f.Before == f.After && !compares })
 	return shown
 }
 
@@ -201,7 +207,11 @@ func (in Inspector) registersWritten(step *machine.Step) (changes []view.Held) {
 		}
 		return r.Kind != machine.ProgramCounter && ((step.Writes & in.isa().Tracked).Has(r.Slot) || bitsOf(&step.Before, r) != bitsOf(now, r))
 	})
-	for _, r := range in.oneWidth(written, func(pair machine.Reg) bool { return in.wroteDouble(step, pair) }) {
+	widths := func(pair machine.Reg) (singles, double bool) {
+		double = in.wroteDouble(step, pair)
+		return !double, double
+	}
+	for _, r := range in.atWidths(written, widths) {
 		value := in.registerValue(now, r)
 		if in.handlesCharacters(step) {
 			value = withCharacter(value)

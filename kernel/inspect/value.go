@@ -3,6 +3,7 @@ package inspect
 import (
 	"bytes"
 	"strconv"
+	"strings"
 
 	"asmbook/assembler"
 	"asmbook/assembler/flow"
@@ -47,11 +48,16 @@ func (in Inspector) valueIn(reg machine.Reg, word uint32) view.Value {
 		return view.Value{Bits: uint64(word), Pointer: true}
 	}
 	if reg == in.isa().Link {
-		if target := in.returnTarget(word); target != "" {
-			return view.Value{Bits: uint64(word), Pointer: true, Label: target}
+		if v, ok := in.returnAddress(word); ok {
+			return v
 		}
 	}
 	return in.Value(word)
+}
+
+func (in Inspector) returnAddress(word uint32) (view.Value, bool) {
+	target := in.returnTarget(word)
+	return view.Value{Bits: uint64(word), Pointer: true, Return: true, Label: "return to " + target}, target != ""
 }
 
 func withCharacter(v view.Value) view.Value {
@@ -121,7 +127,7 @@ func (in Inspector) returnTarget(address uint32) string {
 	}
 	next, ok := in.Program.LineAt(address &^ 1)
 	if !ok || next.Item == nil || !sameUnit(next.Item.Place, call.Item.Place) || in.subroutineName(next.Address) != in.subroutineName(call.Address) {
-		return "the end of " + owner
+		return owner + ", at its end"
 	}
 	return owner + ", line " + strconv.Itoa(next.Item.Place.Line)
 }
@@ -185,12 +191,30 @@ func (in Inspector) nameOf(pc uint32) string {
 
 // frameName names the ith open frame.
 func (in Inspector) frameName(i int) string {
-	entry := in.Machine.Frames()[i].Entry
+	frame := &in.Machine.Frames()[i]
 	if i > 0 {
-		return in.nameOf(entry)
+		return in.nameOf(frame.Entry) + in.argumentsOf(frame)
 	}
-	if name := in.ownerOf(entry &^ 1); flow.EntryRank(name) > 0 {
+	if name := in.ownerOf(frame.Entry &^ 1); flow.EntryRank(name) > 0 {
 		return name
 	}
 	return topLevel
+}
+
+// argumentsOf tells the calls of a recursion apart, if a header says what they
+// take and that is quickly said.
+func (in Inspector) argumentsOf(frame *machine.Frame) string {
+	const longest = 18
+	subroutine, _ := in.Program.SubroutineAt(frame.Entry)
+	var texts []string
+	for _, reg := range subroutine.Header.Arguments {
+		if reg >= machine.CoreRegisters {
+			return ""
+		}
+		texts = append(texts, in.Value(frame.Regs[reg]).String())
+	}
+	if text := strings.Join(texts, ", "); text != "" && len(text) <= longest {
+		return "(" + text + ")"
+	}
+	return ""
 }

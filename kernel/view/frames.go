@@ -149,10 +149,8 @@ func (s Slot) brief() string {
 	switch {
 	case s.Unset:
 		return "not set"
-	case s.Meaning == "":
+	case s.Meaning == "", s.Value.Return:
 		return s.Value.String()
-	case s.Return:
-		return s.Meaning
 	}
 	return s.Meaning + " = " + s.Value.String()
 }

@@ -105,30 +105,34 @@ func (g grid) rowHTML(p *page, row Row, tag string) {
 	} else {
 		p.raw(`<tr>`)
 	}
-	column := 0
+	column, labelled := 0, slices.ContainsFunc(row.Cells, func(c Cell) bool { return c.Label != "" })
 	for _, cell := range row.Cells {
-		g.cellHTML(p, cell, column, tag)
+		g.cellHTML(p, cell, column, tag, labelled)
 		column += 1 + cell.Extra
 	}
 	p.raw(`</tr>`)
 }
 
-func (g grid) cellHTML(p *page, cell Cell, column int, tag string) {
+// cellHTML writes a cell. If low, its line stands level with those under labels.
+func (g grid) cellHTML(p *page, cell Cell, column int, tag string, low bool) {
 	css := boxCSS(cell.Tint, cell.Rule)
 	if g.Ruled {
-		css += ";vertical-align:bottom;border-right:" + rule
+		css += ";border-right:" + rule
 	}
-	if len(cell.Line) == 0 && css == "" && cell.Extra == 0 {
-		p.raw(`<td style="padding:0"></td>`)
+	if len(cell.Line) == 0 && cell.Extra == 0 {
+		p.raw(`<td style="padding:0`, css, `"></td>`)
 		return
+	}
+	if low && cell.Label == "" {
+		css += ";vertical-align:bottom"
 	}
 	if text := cell.Line.String(); strings.Contains(text, "  ") || strings.HasPrefix(text, " ") {
 		css += ";white-space:pre"
 	}
 	p.openCell(tag, 1+cell.Extra, g.right(cell, column), css)
 	if cell.Label != "" {
-		p.raw(`<div style="font-size:85%">`)
-		p.span(Span{cell.Label, Faint})
+		p.raw(`<div style="font-size:85%;opacity:0.65">`)
+		p.escaped(cell.Label)
 		p.raw(`</div>`)
 	}
 	p.line(cell.Line, true)

@@ -9,7 +9,7 @@ import (
 // in an untrusted notebook and reads well on both a light and a dark page.
 const (
 	monospace = "font-family:Menlo,Consolas,monospace"
-	rule      = "1px solid rgba(128,128,128,0.4)"
+	rule      = "1px solid #8886"
 	amber     = "rgba(255,170,0,0.25)"
 	green     = "rgba(0,180,80,0.2)"
 	red       = "rgba(255,60,60,0.2)"

@@ -5,8 +5,9 @@ import "slices"
 // Registers is the register table.
 type Registers struct {
 	Rows  []Register
-	Flags []Flag // all of the machine's flags, changed or not
-	All   bool   // show the values now, rather than before and after
+	Junk  []Register // those that a library routine overwrote, all with one value
+	Flags []Flag     // all of the machine's flags, changed or not
+	All   bool       // show the values now, rather than before and after
 }
 
 // A Register is one row of the register table.
@@ -14,6 +15,21 @@ type Register struct {
 	Name          string
 	Alias         string // its other name, such as $8 for $t0
 	Before, After Value
+	Address       bool // it holds nothing but addresses, so no decimal is shown
+	Remark        string
+}
+
+// cells returns a value of the register in hexadecimal and in decimal.
+func (r Register) cells(v Value, hex, decimal Style) []Line {
+	if r.Address {
+		return []Line{Say(hex, v.Hex()), nil}
+	}
+	return []Line{Say(hex, v.Hex()), v.decimal(decimal)}
+}
+
+func (r Register) row(values ...[]Line) Row {
+	names := []Line{Say(Strong, r.Name), Say(Faint, r.Alias)}
+	return Cells(slices.Concat(names, slices.Concat(values...), []Line{r.After.hint().Add(Faint, r.Remark)})...)
 }
 
 // A Flag is one condition flag.
@@ -34,11 +50,7 @@ func (r Registers) changes() Table {
 		{Name: "Name"}, {}, {Name: "Before"}, {Right: true}, {Name: "After"}, {Right: true}, {},
 	}}
 	for _, reg := range r.Rows {
-		table.Rows = append(table.Rows, Cells(
-			Say(Strong, reg.Name), Say(Faint, reg.Alias),
-			Say(Faint, reg.Before.Hex()), Say(Faint, reg.Before.Decimal()),
-			Say(Plain, reg.After.Hex()), reg.After.decimal(Strong), reg.After.hint(),
-		))
+		table.Rows = append(table.Rows, reg.row(reg.cells(reg.Before, Faint, Faint), reg.cells(reg.After, Plain, Strong)))
 	}
 	if slices.ContainsFunc(r.Flags, Flag.changed) {
 		var before, after Line
@@ -50,30 +62,47 @@ func (r Registers) changes() Table {
 		row.Cells[2].Extra = 1
 		table.Rows = append(table.Rows, row)
 	}
+	if len(r.Junk) > 0 {
+		var names Line
+		for _, reg := range r.Junk {
+			names = names.Add(Faint, reg.Name)
+		}
+		if len(names) > 5 {
+			names = Say(Faint, Count(len(names), "scratch register"))
+		}
+		table.Rows = append(table.Rows, Cells(separated(names, ", ").Add(Faint, ": "+r.Junk[0].After.Hex()+", left by a library call")))
+	}
 	return table
 }
 
-// values returns the registers in tables of sixteen, to stand side by side.
+// values returns the integer registers in two tables and the others in a third,
+// to stand side by side.
 func (r Registers) values() Blocks {
-	var tables Blocks
-	for rows := range slices.Chunk(r.Rows, 16+len(r.Rows)%16%4) {
-		table := Table{Columns: []Column{{Name: "Register"}, {}, {Name: "Value"}, {Right: true}, {}}}
-		for _, reg := range rows {
-			style := Plain
-			if reg.After.Bits == 0 {
-				style = Faint
-			}
-			table.Rows = append(table.Rows, Cells(
-				Say(Strong, reg.Name), Say(Faint, reg.Alias),
-				Say(style, reg.After.Hex()), reg.After.decimal(style), reg.After.hint(),
-			))
-		}
-		if len(tables) == 0 && len(r.Flags) > 0 {
-			table.Rows = append(table.Rows, Cells(Say(Strong, "flags"), nil, flagsNow(r.Flags)))
-		}
-		tables = append(tables, table)
+	const oneTable = 8
+	isFloat := func(reg Register) bool { return reg.After.Type == Single || reg.After.Type == Double }
+	integers := slices.DeleteFunc(slices.Clone(r.Rows), isFloat)
+	floats := slices.DeleteFunc(slices.Clone(r.Rows), func(reg Register) bool { return !isFloat(reg) })
+	half := 0
+	if len(integers) > oneTable {
+		half = len(integers) / 2 &^ (oneTable - 1)
 	}
-	return tables
+	second := valueTable(integers[half:])
+	if len(r.Flags) > 0 {
+		second.Rows = append(second.Rows, Cells(Say(Strong, "flags"), nil, flagsNow(r.Flags)))
+	}
+	return Blocks{valueTable(integers[:half]), second, valueTable(floats)}
+}
+
+func valueTable(registers []Register) Table {
+	table := Table{Limit: 72, Columns: []Column{{Name: "Register"}, {}, {Name: "Value"}, {Right: true}, {}}}
+	for _, reg := range registers {
+		style := Plain
+		if reg.After.Bits == 0 {
+			style = Faint
+		}
+		table.Rows = append(table.Rows, reg.row(reg.cells(reg.After, style, style)))
+	}
+	return table
 }
 
 func (f Flag) changed() bool { return f.Before != f.After }

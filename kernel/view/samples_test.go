@@ -40,11 +40,11 @@ func samples(user func(string) string) map[string]view.Blocks {
 	call := line(2, 3, "bl  sum")
 	flags := []view.Flag{{Name: "N"}, {Name: "Z", After: true}, {Name: "C", Before: true, After: true}, {Name: "V"}}
 	outer := view.Frame{Name: user("sum"), Depth: 1, Slots: []view.Slot{
-		{Address: 0x2000FFFC, Value: view.Value{Bits: 0x209, Pointer: true}, Meaning: user("return to main, line 3"), Return: true},
+		{Address: 0x2000FFFC, Value: view.Value{Bits: 0x209, Pointer: true, Return: true, Label: user("return to main, line 3")}},
 		{Address: 0x2000FFF8, Value: word(-7), Meaning: "saved R4"},
 	}}
 	inner := view.Frame{Name: user("sum"), Depth: 2, Slots: []view.Slot{
-		{Address: 0x2000FFF4, Value: view.Value{Bits: 0x115, Pointer: true}, Meaning: user("return to sum, line 7"), Return: true},
+		{Address: 0x2000FFF4, Value: view.Value{Bits: 0x115, Pointer: true, Return: true, Label: user("return to sum, line 7")}},
 		{Address: 0x2000FFF0, Value: pointer(0x20000000, user("buffer")), Meaning: "saved R4"},
 		{Address: 0x2000FFEC, Unset: true},
 	}}

@@ -33,7 +33,6 @@ type Slot struct {
 	Address uint32
 	Value   Value
 	Meaning string // "saved R4", "return to main, line 3"
-	Return  bool   // it is a return address
 	Unset   bool   // nothing has been stored here
 	Omitted int    // if not 0, this stands for so many words that are left out
 }
@@ -83,6 +82,9 @@ func (s Stack) row(slot Slot) Row {
 	if !slot.Value.Pointer {
 		decimal = Say(Plain, slot.Value.Decimal())
 	}
-	meaning := join(Span{Text: " "}, Say(Plain, slot.Meaning), slot.Value.hint())
+	meaning := slot.Value.hint()
+	if !slot.Value.Return {
+		meaning = join(Span{Text: " "}, Say(Plain, slot.Meaning), meaning)
+	}
 	return Cells(nil, Say(Faint, address(slot.Address)), Say(Plain, slot.Value.Hex()), decimal, meaning, pointer)
 }

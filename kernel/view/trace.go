@@ -20,7 +20,7 @@ type Step struct {
 	Real    string // the instruction itself, where its source line does not say it
 	Depth   int    // calls in progress
 	Changes []Held // the registers and memory that it wrote
-	Flags   []Flag // all of them, if it set any
+	Flags   []Flag // those worth showing
 	Flow    string // "branched to loop", "did not branch", "called sum"
 	Printed string // with its quotes
 	Folded  uint64 // if not 0, this stands for so many instructions that are left out

@@ -34,7 +34,8 @@ type Value struct {
 	Bits    uint64
 	Type    Type
 	Pointer bool   // it is an address, so its decimal form says little
-	Label   string // where it points: "buffer+12", "main, line 3"
+	Return  bool   // it is a return address, and Label says so
+	Label   string // where it points: "buffer+12", "return to main, line 3"
 	Literal string // the character that it is, or the string that it points at, with quotes
 }
 
@@ -98,7 +99,7 @@ func looksLikePattern(digits string) bool {
 // hint says what else the value is: `→ greeting "Hello"`, or `'A'`.
 func (v Value) hint() Line {
 	hint := join(Span{Text: " "}, Say(Code, v.Label), Say(Code, v.Literal))
-	if v.Pointer && len(hint) > 0 {
+	if v.Pointer && !v.Return && len(hint) > 0 {
 		return append(Say(Faint, "→ "), hint...)
 	}
 	return hint

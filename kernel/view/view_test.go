@@ -155,9 +155,9 @@ func TestLongTablesElideTheirMiddle(t *testing.T) {
 }
 
 func TestLongTextIsClipped(t *testing.T) {
-	long := strings.Repeat("x", 50*view.MaxText)
+	long := strings.Repeat("x", 10*view.MaxText)
 	for name, blocks := range samples(func(text string) string { return long + text }) {
-		if html, text := view.Render(blocks); len(html) > 150_000 || len(text) > 150_000 {
+		if html, text := view.Render(blocks); len(html) > 100_000 || len(text) > 150_000 {
 			t.Errorf("%s: %d bytes of HTML and %d of text", name, len(html), len(text))
 		}
 	}
