@@ -21,8 +21,6 @@ type Cell struct {
 	// name. Its own label of that name draws a warning and is not exported: its
 	// data stays private to it, and its calls go to the notebook's subroutine.
 	Protected func(name string) bool
-	// Headers replaces the header comments of the subroutines that it names.
-	Headers map[string][]string
 }
 
 // A Change is a linked cell that is not yet part of the program.
@@ -97,9 +95,9 @@ func (c *Change) add(cell Cell) {
 	l := c.linking
 	m := l.newModule(cell.Unit, flow.Options{
 		Defined: l.isDefined, Apart: l.target.isApart,
-		Known:        func(name string) bool { return cell.Headers[name] != nil || l.Program.knows(name) },
+		Known:        l.knows,
 		DefinesFirst: cell.Define, RunsFirst: cell.Run,
-	}, cell.Alias, cell.Headers)
+	}, cell.Alias)
 	m.id, m.serial, c.module = cell.ID, l.serial+1, m
 	a := arrange(m, &l.target, cell.Run)
 	c.export(cell.Protected)

@@ -81,7 +81,7 @@ func (l *linking) outlineFiles(units []*assembler.Unit, alias aliases) {
 			Defined:   func(name string) bool { return s.global[name] || l.isDefined(name) },
 			Called:    func(name string) bool { return s.called[name] },
 			RunsFirst: i == 0 && (l.target.StartsAtTop || !s.hasEntry),
-		}, alias, nil)
+		}, alias)
 		m.serial = -i // a look-up prefers the first file
 		l.latest = append(l.latest, m)
 	}

@@ -134,8 +134,8 @@ func (s *slot) blank() bool {
 // word is the alignment that suits any instruction and any literal.
 const word = 4
 
-// newModule outlines a unit. Its headers may use its own aliases, and the older ones that alias knows.
-func (p *Program) newModule(unit *assembler.Unit, options flow.Options, older aliases, headers map[string][]string) *module {
+// newModule outlines a unit. Its headers may use its own aliases, and older ones.
+func (p *Program) newModule(unit *assembler.Unit, options flow.Options, older aliases) *module {
 	m := &module{unit: unit, labels: make([]*label, len(unit.Items))}
 	m.definitions = sync.OnceValue(func() *assembler.Environment {
 		e := &assembler.Environment{}
@@ -150,7 +150,10 @@ func (p *Program) newModule(unit *assembler.Unit, options flow.Options, older al
 	})
 	m.outline = flow.Find(unit, options)
 	m.makeLabels()
-	m.readHeaders(options.Register, headers)
+	for _, l := range m.subroutines {
+		l.header = flow.HeaderOf(l.item.Label, options.Register)
+		l.contract = flow.ReadHeader(l.header, options.Register)
+	}
 	return m
 }
 
@@ -177,17 +180,6 @@ func (m *module) makeLabels() {
 	for _, subroutine := range outline.Subroutines {
 		m.labels[subroutine.Label].kind = SubroutineSymbol
 		m.subroutines = append(m.subroutines, m.labels[subroutine.Label])
-	}
-}
-
-// readHeaders reads each subroutine's contract, from replacements if it is named there.
-func (m *module) readHeaders(registers flow.Registers, replacements map[string][]string) {
-	for _, l := range m.subroutines {
-		header, replaced := replacements[l.name()]
-		if !replaced {
-			header = flow.HeaderOf(l.item.Label, registers)
-		}
-		l.header, l.contract = header, flow.ReadHeader(header, registers)
 	}
 }
 
