@@ -242,6 +242,7 @@ func (w *walker) followTable(jump int32) {
 		return
 	}
 	w.noteTable(jump)
+	w.jumpTo(w.steps[jump].next) // its distance from the table is a plain number, which names no label
 	for i := w.steps[jump].next; w.is(i, assembler.InstructionItem); i = w.steps[i].next {
 		if w.jumpTo(i); w.steps[i].has(falls) && w.items[i].Flow.Kind != assembler.Nop {
 			break

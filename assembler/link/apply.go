@@ -116,7 +116,7 @@ func (c *Change) commit() {
 		p.latest = []*module{c.module}
 		l.settleConstants(c.module)
 	}
-	l.commitNames(c.Awaited)
+	l.commitNames(c.waits)
 	p.serial++
 }
 

@@ -37,6 +37,7 @@ type Change struct {
 	top       part
 	ids       []string // the cells that are withdrawn
 	withdrawn []*label
+	waits     []Wait // by top-level code too
 	aside     []span // the addresses chosen for the new pieces
 	dropped   []*piece
 	repointed []repointing
@@ -60,6 +61,7 @@ func (p *Program) Link(cell Cell) (*Change, diagnostic.List) {
 		c.dropUnused()
 		c.repoint()
 		c.listRemoved()
+		c.Awaited = slices.DeleteFunc(slices.Clone(c.waits), func(w Wait) bool { return w.Subroutine == "" })
 	}
 	if l.failed() {
 		return nil, l.report()
@@ -109,7 +111,7 @@ func (c *Change) add(cell Cell) {
 	}
 	for _, p := range m.pieces {
 		l.emit(p)
-		c.Awaited = append(c.Awaited, l.waitsOf(p)...)
+		c.waits = append(c.waits, l.waitsOf(p)...)
 	}
 	c.listDefined()
 	l.meetWaits(m)
@@ -247,7 +249,7 @@ func (c *Change) repoint() {
 		c.repointed = append(c.repointed, repointing{p, l.fillIn(p, slices.Clone(p.bytes), fail)})
 		for _, wait := range l.waitsOf(p) {
 			if _, already := l.stubs.byName[wait.Name]; !already {
-				c.Awaited = append(c.Awaited, wait)
+				c.waits = append(c.waits, wait)
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"slices"
 
 	"asmbook/assembler"
@@ -78,7 +79,7 @@ func (p *Program) Undefined(address uint32) *diagnostic.Diagnostic {
 	if user := p.firstWait(s.Name); user != nil {
 		wait = *user
 	}
-	d := diagnostic.Errorf(diagnostic.UndefinedLabel, "%s uses %s, which is not defined yet", wait.Subroutine, s.Name).At(wait.Place)
+	d := diagnostic.Errorf(diagnostic.UndefinedLabel, "%s uses %s, which is not defined yet", cmp.Or(wait.Subroutine, "this line"), s.Name).At(wait.Place)
 	if guess, ok := diagnostic.Closest(s.Name, slices.Values(p.newLinking().sharedNames())); ok {
 		return d.Advisef("Did you mean %s? If not, run a cell that defines %s, and try again.", guess, s.Name)
 	}

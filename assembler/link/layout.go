@@ -88,10 +88,10 @@ func (p *piece) rounding() uint32 {
 		switch s := &p.slots[i]; {
 		case s.kind == itemSlot && s.item.Section.Kind != assembler.CodeSection:
 			return 1
-		case s.is(assembler.InstructionItem):
-			rounding = max(rounding, word>>s.item.Mode)
 		case s.is(assembler.AlignItem):
 			rounding = max(rounding, uint32(s.item.Size))
+		case s.is(assembler.InstructionItem) || s.kind == itemSlot && s.item.Mode != 0:
+			rounding = max(rounding, word>>s.item.Mode)
 		case s.kind == poolSlot && s.size > 0:
 			rounding = word
 		}

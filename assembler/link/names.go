@@ -256,12 +256,12 @@ func (l *linking) waitsOf(p *piece) (waits []Wait) {
 	return waits
 }
 
-// userName names the subroutine, or else the data or code, that a use is in.
+// userName names the subroutine or the data that a use is in. Top-level code has no name.
 func (p *piece) userName(u use) string {
 	if u.owner >= 0 {
 		return p.module.subroutines[u.owner].name()
 	}
-	if i := slices.IndexFunc(p.labels, (*label).public); i >= 0 {
+	if i := slices.IndexFunc(p.labels, (*label).public); i >= 0 && u.owner == flow.Data {
 		return p.labels[i].name()
 	}
 	return ""

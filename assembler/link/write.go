@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"asmbook/assembler"
-	"asmbook/assembler/flow"
 )
 
 // poolDistance is how many bytes of top-level code share one literal pool in an
@@ -76,7 +75,8 @@ func (x *export) write() {
 		}
 	}
 	if finishes && x.toolchain.Keeps != "" {
-		x.open(assembler.DataSection, word)
+		x.open(assembler.DataSection)
+		x.directive(assembler.AlignItem, word, assembler.DataSection)
 		x.label(x.toolchain.Keeps)
 		x.directive(assembler.SpaceItem, word, assembler.DataSection)
 	}
@@ -89,16 +89,18 @@ func (x *export) write() {
 	}
 }
 
-func (x *export) open(kind assembler.SectionKind, alignment uint32) {
+func (x *export) open(kind assembler.SectionKind) {
 	x.blankLine()
 	if kind != assembler.CodeSection {
 		x.section(&assembler.Section{Kind: kind})
 	}
-	x.directive(assembler.AlignItem, alignment, kind)
 }
 
 func (x *export) writePiece(p *piece, kind assembler.SectionKind) {
-	x.open(kind, p.alignment)
+	x.open(kind)
+	if first := p.slots[0]; !first.is(assembler.AlignItem) || uint32(first.item.Size) < p.alignment {
+		x.directive(assembler.AlignItem, p.alignment, kind)
+	}
 	x.writeSlots(p, "")
 	if p.hasLiterals() {
 		x.directive(assembler.PoolItem, 0, kind)
@@ -130,7 +132,9 @@ func (x *export) writeStory() (finishes bool) {
 	if finishes {
 		x.lines(x.toolchain.Finish...)
 	}
-	x.directive(assembler.PoolItem, 0, assembler.CodeSection)
+	if x.unpooled > 0 || finishes && x.toolchain.Keeps != "" {
+		x.directive(assembler.PoolItem, 0, assembler.CodeSection)
+	}
 	return finishes
 }
 
@@ -147,7 +151,7 @@ func (x *export) writePart(p part, nextMode assembler.Mode, end string, more boo
 	}
 	x.ending.first = p.first
 	x.writeSlots(p.piece, start)
-	if x.unpooled > 0 || p.hasLiterals() || x.ending.used {
+	if x.unpooled > 0 || p.hasLiterals() || p.returns() && x.ending.used {
 		x.unpooled += p.size
 	}
 	if x.ending.used {
@@ -218,7 +222,7 @@ func (x *export) writeLabel(own *label) {
 	for _, line := range own.header {
 		x.comment(line)
 	}
-	if own.kind == SubroutineSymbol || own.kind == CodeSymbol && x.valueOf(own).Subroutine && own.owner == flow.TopLevel && flow.EntryRank(name) > 0 {
+	if own.kind == SubroutineSymbol || own.item.Label.Function {
 		x.declare(x.toolchain.Function, name)
 	}
 	x.label(name)

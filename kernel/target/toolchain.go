@@ -11,7 +11,7 @@ import (
 // boardToolchain exports for GNU as, and a board with nowhere to return to.
 func boardToolchain() *link.Toolchain {
 	return &link.Toolchain{
-		Comment: "@", Spell: spelling("_.$", "_"), Section: sectionOf,
+		Comment: "@", Spell: spelling("_.", "_"), Section: sectionOf,
 		Global: linesOf(".global %s"), Function: linesOf(".type %s, %%function"), Jump: linesOf("b %s"),
 		SetLink: func(label string, mode assembler.Mode) []string {
 			return []string{"ldr lr, =" + assembler.Named(label).Plus(int64(mode)).String()}
