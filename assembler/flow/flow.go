@@ -23,6 +23,8 @@ type Options struct {
 	Apart func(*assembler.Section) bool
 	// Register looks up the registers that headers name.
 	Register Registers
+	// Link is the register that holds a return address.
+	Link assembler.Register
 
 	DefinesFirst bool // the first label starts a subroutine
 	RunsFirst    bool // the first instruction is top-level code

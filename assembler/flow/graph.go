@@ -236,7 +236,7 @@ func (g *graph) destination(i int32) (name string, target int32) {
 	item := &g.items[i]
 	switch flow := &item.Flow; {
 	case flow.Kind == assembler.IndirectJump || flow.Kind == assembler.IndirectCall:
-		name = g.addressLoaded(g.lastLoad(i))
+		name = g.addressLoaded(g.lastLoad(i, flow.Register))
 	case flow.Relative:
 		return "", g.atDistance(i, flow.Offset)
 	case flow.Target != "":
@@ -247,10 +247,8 @@ func (g *graph) destination(i int32) (name string, target int32) {
 	return name, g.find(name)
 }
 
-// lastLoad returns the instruction that has just loaded the register which
-// instruction i uses, or None.
-func (g *graph) lastLoad(i int32) int32 {
-	register := g.items[i].Flow.Register
+// lastLoad returns the instruction that loaded a register just before instruction i, or None.
+func (g *graph) lastLoad(i int32, register assembler.Register) int32 {
 	for back := 1; back <= lookBack && register != assembler.NoRegister; back++ {
 		j := g.beside(i, -back)
 		if j == None {
@@ -280,6 +278,9 @@ func (g *graph) addressLoaded(i int32) string {
 	}
 	switch flow := &g.items[i].Flow; flow.Kind {
 	case assembler.LoadAddress:
+		if references := g.items[i].References; flow.Target == "" && len(references) == 1 {
+			return references[0].Name // "label+1", which sets the mode bit
+		}
 		return flow.Target
 	case assembler.LoadNextWord:
 		if word := g.content(g.beside(i, 1)); g.isData(word) && len(g.items[word].References) == 1 {
@@ -289,22 +290,20 @@ func (g *graph) addressLoaded(i int32) string {
 	return ""
 }
 
-// linkedBefore reports whether the instruction before a jump made the jump's
-// successor the return address.
+// linkedBefore reports whether a jump's successor has just been made the return address.
 func (g *graph) linkedBefore(jump int32) bool {
 	before, after := g.beside(jump, -1), g.beside(jump, 1)
-	if !g.is(before, assembler.InstructionItem) {
-		return false
-	}
-	if g.items[before].Flow.Kind == assembler.SetLink {
+	if g.is(before, assembler.InstructionItem) && g.items[before].Flow.Kind == assembler.SetLink {
 		return true
 	}
-	return g.is(after, assembler.LabelItem) && g.addressLoaded(before) == g.items[after].Label.Name &&
-		g.items[before].Flow.Register != g.items[jump].Flow.Register
+	if g.is(after, assembler.AlignItem) {
+		after = g.beside(after, 1)
+	}
+	return g.is(after, assembler.LabelItem) && g.addressLoaded(g.lastLoad(jump, g.options.Link)) == g.items[after].Label.Name
 }
 
 func (g *graph) afterSystemCall(i int32) fact {
-	if load := g.lastLoad(i); load != None && g.unit.Language.Exits != nil {
+	if load := g.lastLoad(i, g.items[i].Flow.Register); load != None && g.unit.Language.Exits != nil {
 		if flow := &g.items[load].Flow; flow.Kind == assembler.LoadNumber && !flow.Conditional && g.unit.Language.Exits(flow.Number) {
 			return quits
 		}

@@ -9,6 +9,8 @@ import (
 
 // A RegisterTable joins a language's registers to a machine's.
 type RegisterTable struct {
+	Link assembler.Register
+
 	language *assembler.Language
 	known    map[assembler.Register]machine.Register
 }
@@ -16,6 +18,7 @@ type RegisterTable struct {
 // NewRegisterTable returns the table of the registers that can carry an argument or a result.
 func NewRegisterTable(language *assembler.Language, isa *machine.ISA) *RegisterTable {
 	t := &RegisterTable{language: language, known: map[assembler.Register]machine.Register{}}
+	t.Link, _ = language.Register(strings.ToLower(isa.Name(isa.Link)))
 	for _, r := range isa.Registers {
 		carries := r.Kind == machine.Single || r.Kind == machine.Double ||
 			isa.Tracked.Has(r.Slot) && r.Kind == machine.Integer && r.Slot != isa.SP && r.Slot != isa.Link

@@ -149,35 +149,22 @@ func (c *Change) drop() {
 	p.release(freed)
 }
 
-// release frees pieces' addresses, a run of neighbours at a time.
 func (p *Program) release(freed []*piece) {
-	slices.SortFunc(freed, byAddress)
-	for len(freed) > 0 {
-		first, _ := slices.BinarySearchFunc(p.pieces, freed[0], byAddress)
-		n := 0
-		for ; n < len(freed) && first+n < len(p.pieces) && p.pieces[first+n] == freed[n]; n++ {
-			p.free.release(freed[n].span())
-			p.size -= freed[n].capacity
-		}
-		p.pieces, freed = slices.Delete(p.pieces, first, first+n), freed[max(n, 1):]
+	for run, held := range neighbours(freed) {
+		p.atlas.remove(run)
+		p.free.release(held)
+		p.size -= held.end - held.start
 	}
 }
 
-// adopt adds a module's pieces, a run of neighbours at a time.
 func (p *Program) adopt(m *module) {
-	pieces := slices.SortedFunc(slices.Values(m.pieces), byAddress)
-	for _, added := range pieces {
+	for _, added := range m.pieces {
 		p.addUser(added)
-		p.size += added.capacity
 	}
-	for len(pieces) > 0 {
-		n := 1
-		for n < len(pieces) && pieces[n].span().start == pieces[n-1].span().end {
-			n++
-		}
-		at, _ := slices.BinarySearchFunc(p.pieces, pieces[0], byAddress)
-		p.free.claim(span{pieces[0].span().start, pieces[n-1].span().end})
-		p.pieces, pieces = slices.Insert(p.pieces, at, pieces[:n]...), pieces[n:]
+	for run, held := range neighbours(m.pieces) {
+		p.atlas.insert(run)
+		p.free.claim(held)
+		p.size += held.end - held.start
 	}
 	if m.id != "" && len(m.pieces) > 0 {
 		p.cells[m.id] = m

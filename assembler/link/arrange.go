@@ -5,6 +5,9 @@ import (
 	"asmbook/assembler/flow"
 )
 
+// addedSlots is how many slots a piece of code usually has besides its items.
+const addedSlots = 5
+
 // An arrangement sorts a cell's items into pieces.
 type arrangement struct {
 	*module
@@ -12,20 +15,26 @@ type arrangement struct {
 
 	top      *piece
 	clusters []*piece // by flow.Owner
+	sizes    []int    // each subroutine's count of items
 	near     *piece   // data from code sections, which code may expect within its reach
 	far      *piece   // data from data sections
-	sections map[*assembler.Section]*piece
 }
 
 // arrange moves subroutines and data out of the way of top-level code, unless
 // the code is to stay as it stands.
 func arrange(m *module, target *Target, inPlace bool) *arrangement {
-	a := &arrangement{module: m, target: target, sections: map[*assembler.Section]*piece{}}
+	a := &arrangement{module: m, target: target}
+	a.sizes = make([]int, len(m.subroutines))
+	for _, owner := range m.outline.Owners {
+		if owner >= 0 {
+			a.sizes[owner]++
+		}
+	}
 	for section, items := range m.bySection {
 		switch {
 		case target.isApart(section):
-			a.sections[section] = m.layInPlace(items, sectionOptions{})
-			a.sections[section].fixed, a.sections[section].address = true, section.Address
+			p := m.layInPlace(items, sectionOptions{})
+			p.fixed, p.address = true, section.Address
 		case inPlace && m.holdsCode(items):
 			m.layInPlace(items, sectionOptions{runs: true})
 		default:
@@ -125,6 +134,7 @@ func (a *arrangement) cluster(owner flow.Owner) *piece {
 			a.clusters = append(a.clusters, a.clusters[n-1])
 		} else {
 			a.clusters = append(a.clusters, a.newPiece(subroutinePiece))
+			a.clusters[n].slots = make([]slot, 0, a.sizes[n]+addedSlots)
 		}
 	}
 	return a.clusters[owner]
@@ -180,7 +190,7 @@ type sectionOptions struct {
 // layInPlace makes a piece of a section's items, in the order that they were written.
 func (m *module) layInPlace(items []int32, options sectionOptions) *piece {
 	p := m.newPiece(sectionPiece)
-	p.slots = make([]slot, 0, len(items)+4)
+	p.slots = make([]slot, 0, len(items)+addedSlots)
 	for _, i := range items {
 		p.add(i)
 		switch {

@@ -16,11 +16,10 @@ type binding struct {
 	externals bool            // any unknown name may be awaited
 	awaited   map[string]bool // names that a subroutine calls, or takes the address of
 	unknown   []use
-	seen      map[mention]bool
+	seen      map[mention]bool // in the piece at hand
 }
 
 type mention struct {
-	piece *piece
 	owner flow.Owner
 	name  string
 	jump  bool
@@ -29,11 +28,14 @@ type mention struct {
 
 // bind records what each piece needs, and reports the names that mean nothing.
 func (l *linking) bind(m *module, externals bool) {
-	b := &binding{linking: l, module: m, externals: externals, awaited: map[string]bool{}, seen: map[mention]bool{}}
+	b := &binding{linking: l, module: m, externals: externals, awaited: map[string]bool{}}
 	for _, name := range m.unit.Imports {
 		b.awaited[name] = true
 	}
 	for _, p := range m.pieces {
+		if len(b.seen) > 0 || b.seen == nil {
+			b.seen = map[mention]bool{}
+		}
 		for s, reference := range p.references {
 			b.bindOne(p, s, reference)
 		}
@@ -48,6 +50,9 @@ func (l *linking) bind(m *module, externals bool) {
 func (b *binding) bindOne(p *piece, s *slot, reference assembler.Reference) {
 	u := use{reference, s.item, s.owner}
 	own := b.findOwn(reference.Name)
+	if reference == s.item.References[0] {
+		s.first = own
+	}
 	switch {
 	case own == nil:
 		b.bindOutside(u)
@@ -106,12 +111,12 @@ func (b *binding) importConstant(name string) bool {
 // record notes a name that a piece follows. A branch to it gets room for a
 // veneer, so that it can be re-pointed without moving anything.
 func (b *binding) record(p *piece, s *slot, u use) {
-	key := mention{piece: p, owner: s.owner, name: u.reference.Name}
+	key := mention{owner: s.owner, name: u.reference.Name}
 	if !b.seen[key] {
 		b.seen[key] = true
 		p.uses = append(p.uses, u)
 	}
-	if key = (mention{piece: p, name: key.name, jump: true, mode: s.item.Mode}); !b.whole && isJump(s) && !b.seen[key] {
+	if key = (mention{name: key.name, jump: true, mode: s.item.Mode}); !b.whole && isJump(s) && !b.seen[key] {
 		b.seen[key] = true
 		p.reserved += veneerSize(b.target.Language, key.mode)
 	}

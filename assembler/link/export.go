@@ -95,7 +95,7 @@ func (x *export) choose() {
 			add(p.piece)
 		}
 	}
-	for _, p := range x.pieces {
+	for p := range x.atlas.all {
 		if !p.gone && p.kind != topLevelPiece {
 			add(p)
 		}

@@ -184,14 +184,18 @@ func (l *linking) checkSections(pieces []*piece) {
 
 func (l *linking) finishFiles() {
 	var waits []Wait
+	var pieces []*piece
 	for _, m := range l.latest {
 		for _, p := range m.pieces {
 			l.emit(p)
-			l.pieces = append(l.pieces, p)
+			pieces = append(pieces, p)
 			waits = append(waits, l.waitsOf(p)...)
 		}
 	}
-	slices.SortStableFunc(l.pieces, func(a, b *piece) int { return cmp.Or(byAddress(a, b), cmp.Compare(a.size, b.size)) })
+	slices.SortStableFunc(pieces, func(a, b *piece) int { return cmp.Or(byAddress(a, b), cmp.Compare(a.size, b.size)) })
+	if len(pieces) > 0 {
+		l.atlas.insert(pieces)
+	}
 	l.commitNames(waits)
 	if start, ok := l.findStart(); ok {
 		l.start = &start
@@ -200,7 +204,7 @@ func (l *linking) finishFiles() {
 
 func (p *Program) findStart() (uint32, bool) {
 	if p.target.StartsAtTop {
-		return p.target.Map.Code, len(p.pieces) > 0 && p.pieces[0].size > 0
+		return p.target.Map.Code, p.PlaceAt(p.target.Map.Code).Known()
 	}
 	if entry := p.bestEntry(CodeSymbol); entry != nil {
 		m := entry.piece.module
@@ -250,7 +254,7 @@ func (p *Program) bestEntry(kind SymbolKind) (best *label) {
 // Load writes a program that Files returned to a machine's memory, and makes it
 // that machine's guide.
 func (p *Program) Load(m *machine.Machine) error {
-	for _, section := range p.pieces {
+	for section := range p.atlas.all {
 		if err := section.write(m); err != nil {
 			return err
 		}
@@ -271,7 +275,7 @@ func (p *Program) Start() (address uint32, ok bool) {
 // map's Data, which a large program may take past the map's Heap.
 func (p *Program) DataEnd() uint32 {
 	end := p.target.dataStart()
-	for _, section := range p.pieces {
+	for section := range p.atlas.all {
 		if section.address >= end && !section.fixed || section.address == end {
 			end = uint32(section.span().end)
 		}
@@ -282,7 +286,7 @@ func (p *Program) DataEnd() uint32 {
 // Code returns the bytes of the code sections of a program that Files returned.
 func (p *Program) Code() (code []byte) {
 	var sections []*piece
-	for _, section := range p.pieces {
+	for section := range p.atlas.all {
 		if section.sectionKind() == assembler.CodeSection && !p.target.isApart(&assembler.Section{Fixed: section.fixed, Address: section.address}) {
 			sections = append(sections, section)
 		}

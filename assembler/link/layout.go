@@ -137,7 +137,7 @@ func isJump(s *slot) bool {
 
 func (e *encoding) Literal(value assembler.Expr, size int) uint32 {
 	pool, key := e.piece.poolAfter(e.slot), keyOf(value, size)
-	offset, found := pool.offsets[key]
+	offset, found := pool.find(key)
 	switch {
 	case found:
 	case e.settled:

@@ -72,7 +72,7 @@ type Program struct {
 	registers *flow.RegisterTable
 	library   map[string]assembler.Symbol
 
-	pieces   []*piece           // by address
+	atlas    atlas
 	families map[string]*family // by lower-case name
 	stubs    stubs
 	free     space

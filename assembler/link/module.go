@@ -115,6 +115,7 @@ const (
 // A slot is the room that an item takes, or that the linker adds.
 type slot struct {
 	item   *assembler.Item
+	first  *label // the module's own label that the item's first reference means, which saves a search in each pass
 	offset uint32 // from the piece's address
 	size   uint32
 	at     uint32 // where its bytes start in the image
@@ -148,6 +149,7 @@ func (p *Program) newModule(unit *assembler.Unit, options flow.Options, older al
 		}
 		return older(name)
 	})
+	options.Link = p.registers.Link
 	m.outline = flow.Find(unit, options)
 	m.makeLabels()
 	for _, l := range m.subroutines {

@@ -182,26 +182,36 @@ func (l *linking) follows(s *slot, own *label) bool {
 
 // resolve returns what a name stands for in one of a piece's slots.
 func (l *linking) resolve(p *piece, s *slot, name string) assembler.Symbol {
-	own := p.module.own(name)
+	own := s.first
+	if own == nil || name != s.item.References[0].Name {
+		own = p.module.own(name)
+	}
 	if own != nil && !l.follows(s, own) {
 		symbol := l.valueOf(own)
 		// GNU as leaves room for the linker to send these branches elsewhere.
 		symbol.External = l.whole && isJump(s) && (own.piece != p || own.item.Label.Global)
 		return symbol
 	}
-	if own != nil {
-		name = own.name()
-	} else if value, ok := l.constant(p.module, name); ok {
-		return assembler.Symbol{Address: uint32(value), External: !l.whole}
+	if own == nil {
+		if value, ok := l.constant(p.module, name); ok {
+			return assembler.Symbol{Address: uint32(value), External: !l.whole}
+		}
 	}
-	symbol := l.outside(name)
+	symbol := l.outside(name, own)
 	// Top-level code that no name keeps is gone before anything can move.
 	passing := own != nil && s.owner == flow.TopLevel && p.module.outline.Entry == flow.None
 	symbol.External = !passing && (!l.whole || isJump(s))
 	return symbol
 }
 
-func (l *linking) outside(name string) assembler.Symbol {
+// outside returns the newest meaning of a name, or of the label that it means in its own module.
+func (l *linking) outside(name string, own *label) assembler.Symbol {
+	if own != nil && own.exported && own.piece.module.serial > l.serial {
+		return l.valueOf(own) // nothing is newer than the cell being linked
+	}
+	if own != nil {
+		name = own.name()
+	}
 	switch definition, found := l.follow(name); {
 	case definition != nil:
 		return l.valueOf(definition)
@@ -245,7 +255,7 @@ func (l *linking) stubFor(name string) int {
 func (l *linking) waitsOf(p *piece) (waits []Wait) {
 	for _, u := range p.uses {
 		name := u.reference.Name
-		if own := p.module.own(name); own != nil && !l.follows(&slot{owner: u.owner}, own) {
+		if own := p.module.own(name); own != nil && (p.module.serial > l.serial && own.exported || !l.follows(&slot{owner: u.owner}, own)) {
 			continue
 		}
 		_, isNumber := l.constant(p.module, name)

@@ -133,7 +133,7 @@ func (c *Change) placeFixed(p *piece) {
 	if slices.ContainsFunc(c.aside, p.span().overlaps) {
 		l.fail(overlap(p))
 	}
-	for _, older := range l.overlapping(p.span()) {
+	for _, older := range l.atlas.overlapping(p.span()) {
 		if !older.gone && (older.kind == subroutinePiece || older.kind == sectionPiece && !older.fixed) {
 			l.fail(overlap(p))
 			return

@@ -9,14 +9,15 @@ import (
 // A pool holds the literals that the code before it loads.
 type pool struct {
 	slot     int
-	literals []literal // in the order asked for
-	offsets  map[literalKey]uint32
+	literals []literal             // in the order asked for
+	offsets  map[literalKey]uint32 // once there are too many to search
 	size     uint32
 	wide     bool     // it holds a doubleword, and so is aligned for one
 	holes    []uint32 // words skipped to align doublewords, which later words fill as GNU as has them do
 }
 
 type literal struct {
+	key          literalKey
 	value        assembler.Expr
 	offset, size uint32
 }
@@ -44,6 +45,21 @@ func (p *pool) alignment() uint32 {
 	return word
 }
 
+const fewLiterals = 8
+
+func (p *pool) find(key literalKey) (offset uint32, found bool) {
+	if p.offsets != nil {
+		offset, found = p.offsets[key]
+		return offset, found
+	}
+	for i := range p.literals {
+		if p.literals[i].key == key {
+			return p.literals[i].offset, true
+		}
+	}
+	return 0, false
+}
+
 // add returns the offset of a new literal.
 func (p *pool) add(key literalKey, value assembler.Expr) uint32 {
 	size := uint32(key.size)
@@ -57,11 +73,15 @@ func (p *pool) add(key literalKey, value assembler.Expr) uint32 {
 	} else {
 		p.size += size
 	}
-	if p.offsets == nil {
-		p.offsets = map[literalKey]uint32{}
+	p.literals, p.wide = append(p.literals, literal{key, value, offset, size}), p.wide || size > word
+	if len(p.literals) > fewLiterals {
+		if p.offsets == nil {
+			p.offsets = map[literalKey]uint32{}
+		}
+		for _, unlisted := range p.literals[len(p.offsets):] {
+			p.offsets[unlisted.key] = unlisted.offset
+		}
 	}
-	p.offsets[key], p.wide = offset, p.wide || size > word
-	p.literals = append(p.literals, literal{value, offset, size})
 	return offset
 }
 

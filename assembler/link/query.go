@@ -10,21 +10,13 @@ import (
 	"asmbook/machine/linkage"
 )
 
-// overlapping returns the pieces that hold any of a span's addresses.
-func (p *Program) overlapping(s span) []*piece {
-	first := sort.Search(len(p.pieces), func(i int) bool { return p.pieces[i].span().end > s.start })
-	end := sort.Search(len(p.pieces), func(i int) bool { return p.pieces[i].span().start >= s.end })
-	return p.pieces[first:max(first, end)]
-}
-
 // slotAt returns the piece that holds an address or ends there, and the index of
 // the last of its slots to start at or before it. The piece is nil if there is none.
 func (p *Program) slotAt(address uint32) (*piece, int) {
-	i := sort.Search(len(p.pieces), func(i int) bool { return p.pieces[i].address > address }) - 1
-	if i < 0 || int64(address-p.pieces[i].address) > p.pieces[i].size {
+	holder := p.atlas.before(address)
+	if holder == nil || int64(address-holder.address) > holder.size {
 		return nil, 0
 	}
-	holder := p.pieces[i]
 	return holder, sort.Search(len(holder.slots), func(i int) bool { return holder.slots[i].offset > address-holder.address }) - 1
 }
 
@@ -66,10 +58,11 @@ func (p *Program) anyLabel(name string) (found *label) {
 	for _, m := range p.latest {
 		consider(m)
 	}
-	for i := 0; i < len(p.pieces) && (found == nil || found.piece.module.serial < p.serial); i++ {
-		if i == 0 || p.pieces[i].module != p.pieces[i-1].module {
-			consider(p.pieces[i].module)
+	for holder := range p.atlas.all {
+		if found != nil && slices.Contains(p.latest, found.piece.module) {
+			break
 		}
+		consider(holder.module)
 	}
 	return found
 }
@@ -106,7 +99,7 @@ func (p *Program) Lookup(name string) (Symbol, bool) {
 // Symbols lists the program's subroutines, data and entry names by address,
 // then the names that it awaits.
 func (p *Program) Symbols() (symbols []Symbol) {
-	for _, holder := range p.pieces {
+	for holder := range p.atlas.all {
 		for _, own := range holder.labels {
 			if p.whole && own.public() && own.kind != CodeSymbol || own.exported && p.newest(own.name()) == own {
 				symbols = append(symbols, own.symbol())
@@ -225,7 +218,7 @@ func (p *Program) PlaceAt(address uint32) diagnostic.Place {
 // of code that the line of a place became. A line with only a label stands for
 // the instruction after it.
 func (p *Program) Addresses(line diagnostic.Place) (addresses []uint32) {
-	for _, holder := range p.pieces {
+	for holder := range p.atlas.all {
 		if holder.gone || holder.kind == dataPiece {
 			continue
 		}
