@@ -13,16 +13,32 @@ type binding struct {
 	value    Expr
 	register Register
 	text     []Token
+	foreseen bool // the value came from constants that are defined further down
 }
 
+// bindingKind is a set, since GNU as lets one name be a constant and an alias.
 type bindingKind uint8
 
 const (
-	unbound bindingKind = iota
-	constantBinding
+	unbound         bindingKind = 0
+	constantBinding bindingKind = 1 << iota
 	aliasBinding
 	textBinding
 )
+
+func (b binding) is(kind bindingKind) bool { return b.kind&kind != 0 }
+
+// over returns b with whichever of a constant and an alias only old has.
+func (b binding) over(old binding) binding {
+	if old.is(constantBinding) && b.kind == aliasBinding {
+		old.kind, old.register = old.kind|b.kind, b.register
+		return old
+	}
+	if old.is(aliasBinding) && b.kind == constantBinding {
+		b.kind, b.register = b.kind|old.kind, old.register
+	}
+	return b
+}
 
 // Definitions holds the constants, macros and register aliases of one unit.
 type Definitions struct {
@@ -77,7 +93,7 @@ func (e *Environment) Adopt(d *Definitions) {
 	}
 	for _, name := range d.labels {
 		e.labels[name] = d
-		if old := e.bindings[name]; old != nil && old.bindings[name].kind != aliasBinding {
+		if old := e.bindings[name]; old != nil && !old.bindings[name].is(aliasBinding) {
 			e.unbind(name)
 		}
 	}
@@ -86,7 +102,7 @@ func (e *Environment) Adopt(d *Definitions) {
 		if b.outlivesUnit() {
 			e.bindings[name] = d
 			e.spellings.add(name)
-			e.texts = e.texts || b.kind == textBinding
+			e.texts = e.texts || b.is(textBinding)
 		}
 	}
 	for name := range d.macros {
@@ -126,13 +142,13 @@ func (e *Environment) Clone() *Environment {
 // Constant returns the value of a constant that depends on no label.
 func (e *Environment) Constant(name string) (int64, bool) {
 	b := inherited{e, nil}.spelt(name)
-	return b.value.number, b.kind == constantBinding && b.value.formula == nil
+	return b.value.number, b.is(constantBinding) && b.value.formula == nil
 }
 
 // Alias returns the register that a name is an alias of.
 func (e *Environment) Alias(name string) (Register, bool) {
 	b := inherited{e, nil}.spelt(name)
-	return b.register, b.kind == aliasBinding
+	return b.register, b.is(aliasBinding)
 }
 
 // Names lists the constants, macros and aliases, sorted.

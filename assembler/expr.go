@@ -59,7 +59,8 @@ func (e Expr) Half() bool {
 }
 
 // Eval returns e's value. A Thumb subroutine's name has bit 0 set, except where
-// it is subtracted.
+// it is subtracted. As in ELF, the bit is set after an offset is added, so f+1
+// is the same as f.
 func (e Expr) Eval(symbols Symbols) int64 {
 	f := e.formula
 	switch {
@@ -67,6 +68,9 @@ func (e Expr) Eval(symbols Symbols) int64 {
 		return e.number
 	case f.op == none:
 		return int64(symbols.Symbol(f.name).Value())
+	case e.based():
+		symbol := symbols.Symbol(f.left.Label())
+		return (int64(symbol.Address) + f.right.number) | int64(symbol.Value()-symbol.Address)
 	case f.op == subtract && f.right.based():
 		return f.left.Eval(symbols) - int64(f.right.Target(symbols).Address)
 	}

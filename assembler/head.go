@@ -5,46 +5,7 @@ import (
 	"strings"
 )
 
-// A word is what the language makes of one spelling of a name.
-type word struct {
-	lower     string
-	directive *Directive
-	register  Register
-	mnemonic  bool
-	dotted    bool
-	bare      bool // it needs no operand
-	branches  bool // a label alone may be its operand
-}
-
-// word looks a token up, once for each spelling.
-func (p *parser) word(t Token) *word {
-	text := t.Text
-	if t.Kind != NameToken && !t.Is('=') {
-		text = ""
-	}
-	w := p.words[text]
-	if w == nil {
-		w = p.language.word(text)
-		p.words[text] = w
-	}
-	return w
-}
-
-func (l *Language) word(text string) *word {
-	w := &word{lower: strings.ToLower(text), register: NoRegister, dotted: strings.HasPrefix(text, ".")}
-	if text == "" {
-		return w
-	}
-	if register, ok := l.Register(w.lower); ok {
-		w.register = register
-	}
-	if directive, ok := l.Directives[w.lower]; ok {
-		w.directive, w.bare, w.branches = &directive, directive.Bare, !directive.Bare
-	} else if w.mnemonic = l.IsMnemonic(w.lower); w.mnemonic {
-		w.bare, w.branches = slices.Contains(l.Bare, w.lower), l.Branches != nil && l.Branches(w.lower)
-	}
-	return w
-}
+func (p *parser) word(t Token) *word { return p.words.word(t) }
 
 // isKeyword reports whether a statement can start with t.
 func (p *parser) isKeyword(t Token) bool {
@@ -57,7 +18,7 @@ func (p *parser) isKeyword(t Token) bool {
 
 // obey reads a statement: its labels, then its instruction, directive or macro.
 func (p *parser) obey(tokens []Token) {
-	for len(tokens) > 1 && tokens[1].Is(':') && tokens[0].Kind != MarkToken {
+	for len(tokens) > 1 && tokens[1].is(':') && tokens[0].Kind != MarkToken {
 		if p.namesSubject(tokens[0], tokens[2:]) || p.isDirectiveWithColon(tokens[0]) {
 			tokens = slices.Delete(tokens, 1, 2)
 			break
@@ -68,6 +29,8 @@ func (p *parser) obey(tokens []Token) {
 	switch {
 	case len(tokens) == 0:
 		p.noteCommentBeside()
+	case p.isPlainInstruction(tokens):
+		p.dispatch(tokens)
 	case p.namesSubject(tokens[0], tokens[1:]):
 		p.statement.Subject = tokens[0]
 		p.dispatch(tokens[1:])
@@ -76,6 +39,16 @@ func (p *parser) obey(tokens []Token) {
 	default:
 		p.dispatch(tokens)
 	}
+}
+
+// isPlainInstruction quickly recognises most statements, which leave no room
+// for doubt: "ADD R0, R1", and an indented "B loop".
+func (p *parser) isPlainInstruction(tokens []Token) bool {
+	if len(tokens) < 2 || tokens[0].Kind != NameToken {
+		return false
+	}
+	w := p.words.lookUp(tokens[0].Text)
+	return w.mnemonic && (len(tokens) == 2 && w.branches && tokens[0].Column > 1 || len(tokens) > 2 && tokens[2].is(','))
 }
 
 // isDirectiveWithColon recognises ".data:", which MARS takes for ".data".

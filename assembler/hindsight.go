@@ -43,17 +43,18 @@ func between(labels map[string]labelled, from, to string) distance {
 func (p *parser) guess(name string, h *hindsight) guess {
 	if first, ok := h.bindings[name]; ok {
 		_, label := h.labels[name]
+		first.foreseen = true
 		return guess{name: name, binding: first.binding, label: label}
 	}
 	_, own := h.labels[name]
 	label := own || p.inherited.isLabel(name)
 	switch b := p.inherited.binding(name); {
-	case b.kind == aliasBinding:
+	case b.is(aliasBinding):
 		return guess{name: name, binding: b, label: label}
 	case b.kind != unbound && !own:
 		return guess{name: name, binding: b}
 	case label:
-		return guess{label: p.word(Token{Kind: NameToken, Text: name}).register != NoRegister}
+		return guess{label: p.words.register(name) != NoRegister}
 	}
 	if other := h.spellings.only(name); other != "" {
 		return guess{name: other, binding: h.bindings[other].binding}
@@ -158,7 +159,7 @@ func (s *settler) replace(e Expr, depth int) Expr {
 		return e
 	case f.op != none:
 		return combine(f.op, s.replace(f.left, depth), s.replace(f.right, depth))
-	case s.firsts[f.name].kind == constantBinding:
+	case s.firsts[f.name].is(constantBinding):
 		return s.settle(f.name, depth+1)
 	}
 	return e
@@ -167,6 +168,7 @@ func (s *settler) replace(e Expr, depth int) Expr {
 // bequeath readies the unit's definitions for later cells.
 func (p *parser) bequeath() {
 	d := p.unit.Definitions
+	d.labels = make([]string, 0, len(p.labels))
 	for name, l := range p.labels {
 		if !l.label.Internal {
 			d.labels = append(d.labels, name)

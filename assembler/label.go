@@ -76,7 +76,7 @@ func (p *parser) firstDefinition(name string) (diagnostic.Place, bool) {
 		return old.place, true
 	}
 	first := p.firsts[name]
-	return first.place, first.kind == constantBinding
+	return first.place, first.is(constantBinding)
 }
 
 func (p *parser) addLabel(name string, place diagnostic.Place) *Label {

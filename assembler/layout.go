@@ -111,13 +111,14 @@ func (p *parser) add(kind ItemKind, place diagnostic.Place) *Item {
 }
 
 func (p *parser) addInstruction(place diagnostic.Place, flow Flow) *Item {
+	const leaving = 1<<Branch | 1<<Return | 1<<IndirectJump | 1<<Exit | 1<<MayExit
 	size := int64(4) >> p.mode
-	if s := p.section; s.base < size || s.offset%size != 0 {
+	if s := p.section; s.base < size || s.offset&(size-1) != 0 {
 		p.alignWithLabels(size, place)
 	}
 	p.startFragment(p.section, size, 1)
 	p.closeHeader()
-	p.fallsThrough = flow.Conditional || !slices.Contains([]FlowKind{Branch, Return, IndirectJump, Exit, MayExit}, flow.Kind)
+	p.fallsThrough = flow.Conditional || leaving&(1<<flow.Kind) == 0
 	item := p.add(InstructionItem, place)
 	item.Flow = flow
 	return item

@@ -99,11 +99,11 @@ func (l *lexer) scan(line string, i int) int {
 }
 
 func (l *lexer) add(kind TokenKind, start, end int) *Token {
-	l.tokens = append(l.tokens, Token{
-		Kind: kind, Text: l.line[start:end], Column: start + 1, Width: end - start, Spaced: l.afterSpace,
-	})
+	l.tokens = append(l.tokens, Token{})
+	t := &l.tokens[len(l.tokens)-1]
+	t.Kind, t.Text, t.Column, t.Width, t.Spaced = kind, l.line[start:end], start+1, end-start, l.afterSpace
 	l.afterSpace = false
-	return &l.tokens[len(l.tokens)-1]
+	return t
 }
 
 func (l *lexer) byteAt(i int) byte {

@@ -49,7 +49,7 @@ func segment(s *Statement) {
 	fresh := Section{Name: name, Kind: sectionKind(name, ""), Fixed: true}
 	kernel := map[string]uint32{".ktext": 0x8000_0000, ".kdata": 0x9000_0000}[name]
 	switch {
-	case s.Peek().Kind == NumberToken || s.Peek().Kind == NameToken && p.lookUp(s.Peek().Text).kind == constantBinding:
+	case s.Peek().Kind == NumberToken || s.Peek().Kind == NameToken && p.lookUp(s.Peek().Text).is(constantBinding):
 		fresh.Address = uint32(s.Within(math.MinInt32, math.MaxUint32, "an address"))
 		p.open(fresh)
 	case kernel != 0 && p.sections[name] == nil:

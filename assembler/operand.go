@@ -333,7 +333,7 @@ func (s *Statement) named(t Token) Expr {
 	if t.Text == "." {
 		return s.refer(s.Next(), s.p.dot())
 	}
-	e, ok := s.p.value(t)
+	e, ok := s.value(t)
 	if !ok {
 		s.Failf("%s is a register, but a number or a label is needed here", t.Text).
 			Advisef("Use a form of the instruction that takes a register, or write the value itself.")

@@ -66,7 +66,7 @@ type parser struct {
 	unit     *Unit
 
 	lexer     lexer
-	words     map[string]*word
+	words     dictionary
 	survey    *survey
 	statement Statement
 	reader    Reader
@@ -106,11 +106,11 @@ func newParser(language *Language, source Source, options Options, last *hindsig
 		options:  options,
 		unit:     &Unit{Language: language, Definitions: newDefinitions()},
 		lexer:    newLexer(language, last.separators),
-		words:    map[string]*word{},
+		words:    dictionary{language: language, all: map[string]*word{}},
 		reader:   language.NewReader(),
 		line:     diagnostic.Place{File: source.File, Cell: source.Cell, Line: max(source.FirstLine, 1)},
 		folder:   options.Directory,
-		scope:    newScope(options, last),
+		scope:    newScope(source, options, last),
 	}
 	p.statement.p = p
 	p.startLayout()
@@ -131,7 +131,7 @@ func lines(text string, syntax Syntax) func(yield func(int, string) bool) {
 			var line string
 			line, text, _ = strings.Cut(text, ending)
 			line = strings.TrimSuffix(line, "\r")
-			if syntax.Keil && text != "" && continues(line, syntax) {
+			if syntax.Keil && text != "" && continues(line, syntax.Comments) {
 				joined = append(append(joined, line[:strings.LastIndexByte(line, '\\')]...), ' ')
 				continue
 			}
@@ -146,11 +146,11 @@ func lines(text string, syntax Syntax) func(yield func(int, string) bool) {
 	}
 }
 
-func continues(line string, syntax Syntax) bool {
+func continues(line, comments string) bool {
 	if last := len(line) - 1; last < 0 || line[last] != '\\' && line[last] != ' ' {
 		return false
 	}
-	return strings.HasSuffix(strings.TrimRight(line, " "), `\`) && !strings.ContainsAny(line, syntax.Comments+"*") &&
+	return strings.HasSuffix(strings.TrimRight(line, " "), `\`) && !strings.ContainsAny(line, comments+"*") &&
 		!strings.Contains(line, "//")
 }
 
@@ -158,11 +158,12 @@ func (p *parser) readSource(source Source) {
 	if !p.admit(len(source.Text)) {
 		return
 	}
-	var opened diagnostic.Place
+	p.line = diagnostic.Place{File: source.File, Cell: source.Cell, Line: max(source.FirstLine, 1)}
+	opened := p.line
 	for index, text := range lines(source.Text, p.language.Syntax) {
-		p.line = diagnostic.Place{File: source.File, Cell: source.Cell, Line: max(source.FirstLine, 1) + index, Text: text}
+		p.line.Line, p.line.Text = max(source.FirstLine, 1)+index, text
 		if !p.lexer.inComment {
-			opened = p.line
+			opened.Line, opened.Text = p.line.Line, text
 		}
 		if p.readLine(0); p.stopped() {
 			break
@@ -271,12 +272,11 @@ func (p *parser) finish() {
 func (p *parser) wholeLine() diagnostic.Place { return p.span(0, 0) }
 
 func (p *parser) span(column, width int) diagnostic.Place {
-	if p.site.Known() {
+	if p.site.Line > 0 {
 		return p.site
 	}
-	place := p.line
-	place.Column, place.Width = column, width
-	return place
+	line := &p.line
+	return diagnostic.Place{File: line.File, Cell: line.Cell, Line: line.Line, Column: column, Width: width, Text: line.Text}
 }
 
 func (p *parser) placeOf(t Token) diagnostic.Place { return p.span(t.Column, t.Width) }

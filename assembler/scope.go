@@ -3,6 +3,7 @@ package assembler
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"asmbook/machine/diagnostic"
 )
@@ -31,7 +32,7 @@ type firstBinding struct {
 	place diagnostic.Place
 }
 
-func newScope(options Options, last *hindsight) scope {
+func newScope(source Source, options Options, last *hindsight) scope {
 	in := inherited{options.Environment, options.Withdrawn}
 	if in.environment == nil {
 		in.environment = &Environment{}
@@ -39,7 +40,7 @@ func newScope(options Options, last *hindsight) scope {
 	return scope{
 		inherited: in,
 		last:      last,
-		labels:    map[string]labelled{},
+		labels:    make(map[string]labelled, min(strings.Count(source.Text, ":\n"), MaxItems/4)),
 		firsts:    map[string]firstBinding{},
 		guesses:   map[string]guess{},
 		distances: map[[2]string]distance{},
@@ -55,7 +56,7 @@ func (p *parser) lookUp(name string) guess {
 	if b, ok := bindings[name]; ok {
 		return guess{name: name, binding: b}
 	}
-	if _, ok := p.labels[name]; ok && p.inherited.binding(name).kind != aliasBinding {
+	if _, ok := p.labels[name]; ok && !p.inherited.binding(name).is(aliasBinding) {
 		return guess{label: true}
 	}
 	g, ok := p.guesses[name]
@@ -71,25 +72,27 @@ func (p *parser) lookUp(name string) guess {
 
 // alias returns the register that a name stands for, or NoRegister.
 func (p *parser) alias(name string) Register {
-	if g := p.lookUp(name); g.kind == aliasBinding {
+	if g := p.lookUp(name); g.is(aliasBinding) {
 		return g.register
 	}
 	return NoRegister
 }
 
 // value returns what a name means in an expression. It fails for a register.
-func (p *parser) value(t Token) (Expr, bool) {
+func (s *Statement) value(t Token) (Expr, bool) {
+	p := s.p
 	if _, ok := p.labels[t.Text]; ok {
 		return Named(t.Text), true
 	}
 	g := p.lookUp(t.Text)
 	switch {
-	case g.kind == constantBinding:
+	case g.is(constantBinding):
+		s.foresaw = s.foresaw || g.foreseen
 		return g.value, true
 	case t.Text == globalOffsetTable:
 		return Expr{}, true
-	case g.label, g.kind == aliasBinding && p.isLabel(t.Text, p.last):
-	case g.kind == aliasBinding && g.name == t.Text, p.word(t).register != NoRegister:
+	case g.label, g.is(aliasBinding) && p.isLabel(t.Text, p.last):
+	case g.is(aliasBinding) && g.name == t.Text, p.words.register(t.Text) != NoRegister:
 		return Expr{}, false
 	}
 	return Named(t.Text), true
@@ -111,7 +114,7 @@ func (s *Statement) Define(name Token, value Expr) {
 		s.Fail(duplicate(name.Text, s.PlaceOf(name), old.place))
 		return
 	}
-	s.bind(name, binding{kind: constantBinding, value: value})
+	s.bind(name, binding{kind: constantBinding, value: value, foreseen: s.foresaw})
 }
 
 // Alias makes a name stand for a register, or with NoRegister, for nothing.
@@ -133,9 +136,9 @@ func (s *Statement) bind(name Token, b binding) {
 		}
 		return
 	}
-	p.unit.Definitions.bindings[name.Text] = b
-	if _, ok := p.firsts[name.Text]; !ok && b.kind != unbound {
-		p.firsts[name.Text] = firstBinding{b, s.PlaceOf(name)}
+	p.unit.Definitions.bindings[name.Text] = b.over(p.unit.Definitions.bindings[name.Text])
+	if first := p.firsts[name.Text]; b.kind != unbound && !first.is(b.kind) {
+		p.firsts[name.Text] = firstBinding{b.over(first.binding), s.PlaceOf(name)}
 	}
 }
 
@@ -236,12 +239,12 @@ func (p *parser) isLabel(name string, h *hindsight) bool {
 func (p *parser) boundNames(kind bindingKind) []string {
 	var names []string
 	for name, b := range p.unit.Definitions.bindings {
-		if b.kind == kind {
+		if b.is(kind) {
 			names = append(names, name)
 		}
 	}
 	for name := range p.inherited.environment.bindings {
-		if p.inherited.binding(name).kind == kind {
+		if p.inherited.binding(name).is(kind) {
 			names = append(names, name)
 		}
 	}

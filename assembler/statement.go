@@ -23,6 +23,7 @@ type Statement struct {
 	references []Reference
 	failure    *diagnostic.Diagnostic
 	pseudo     bool
+	foresaw    bool
 	brackets   int
 }
 
@@ -31,7 +32,7 @@ type Mark struct{ next, references int }
 
 func (s *Statement) start(head Token, operands []Token) {
 	s.head, s.tokens, s.next = head, operands, 0
-	s.references, s.failure, s.pseudo, s.brackets = s.references[:0], nil, false, 0
+	s.references, s.failure, s.pseudo, s.foresaw, s.brackets = s.references[:0], nil, false, false, 0
 }
 
 func (s *Statement) end() {
@@ -81,7 +82,7 @@ func (s *Statement) Skip() { s.next = len(s.tokens) }
 
 // Accept takes the next token if it is the given mark.
 func (s *Statement) Accept(mark byte) bool {
-	if s.Done() || !s.tokens[s.next].Is(mark) {
+	if s.Done() || !s.tokens[s.next].is(mark) {
 		return false
 	}
 	s.next++
@@ -144,7 +145,7 @@ func (s *Statement) Lower(t Token) string {
 	if t.Kind != NameToken {
 		return t.Text
 	}
-	return s.p.word(t).lower
+	return s.p.words.lower(t.Text)
 }
 
 // Mark returns the cursor's position.
@@ -158,15 +159,15 @@ func (s *Statement) Reset(m Mark) {
 
 // Register takes the next token if it is a register or an alias of one.
 func (s *Statement) Register() (Register, bool) {
-	t := s.Peek()
-	if t.Kind != NameToken {
+	if s.Done() || s.tokens[s.next].Kind != NameToken {
 		return 0, false
 	}
-	register := s.p.word(t).register
+	t := &s.tokens[s.next]
+	register := s.p.words.register(t.Text)
 	if register == NoRegister {
 		register = s.p.alias(t.Text)
 	}
-	if register == NoRegister || s.branchesTo(t) {
+	if register == NoRegister || len(s.tokens) == 1 && s.branchesTo(t.Text) {
 		return 0, false
 	}
 	s.next++
@@ -174,14 +175,14 @@ func (s *Statement) Register() (Register, bool) {
 }
 
 // branchesTo recognises "B s1" where s1 is a label as well as a register.
-func (s *Statement) branchesTo(t Token) bool {
+func (s *Statement) branchesTo(name string) bool {
 	p := s.p
-	if len(s.tokens) > 1 || !p.word(s.head).mnemonic || !p.word(s.head).branches {
+	if head := p.word(s.head); !head.mnemonic || !head.branches {
 		return false
 	}
-	known := p.isLabel(t.Text, p.last)
+	known := p.isLabel(name, p.last)
 	if !known {
-		p.doubt(t.Text)
+		p.doubt(name)
 	}
 	return known
 }
@@ -233,8 +234,17 @@ func (s *Statement) Since(m Mark) diagnostic.Place {
 	if m.next >= s.next {
 		return s.here()
 	}
-	first := s.tokens[m.next]
-	return s.p.span(first.Column, s.tokens[s.next-1].end()-(first.Column-1))
+	return s.p.span(s.Span(m))
+}
+
+// Span returns just the column and width of Since, and is much quicker.
+func (s *Statement) Span(m Mark) (column, width int) {
+	if s.p.site.Line > 0 || m.next >= s.next {
+		place := s.here()
+		return place.Column, place.Width
+	}
+	first, last := &s.tokens[m.next], &s.tokens[s.next-1]
+	return first.Column, last.Column + last.Width - first.Column
 }
 
 // here returns the place of the next token, or else of the operands.
@@ -300,6 +310,10 @@ func (s *Statement) Keil() bool { return s.p.keil }
 // SetKeil records that the source is Keil's, which reads 010 as ten and ranks
 // operators in its own way.
 func (s *Statement) SetKeil() { s.p.keil = true }
+
+// Foresaw reports whether the statement has used a constant that is defined only
+// further down. GNU as, which reads a source once, cannot know its value yet.
+func (s *Statement) Foresaw() bool { return s.foresaw }
 
 // Labelled reports whether anything parts this instruction from the last one: a
 // label, data, or a change of section or mode.

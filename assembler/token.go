@@ -31,7 +31,10 @@ type Token struct {
 }
 
 // Is reports whether t is the given one-character mark.
-func (t Token) Is(mark byte) bool {
+func (t Token) Is(mark byte) bool { return t.is(mark) }
+
+// is spares the busiest callers a copy of the token.
+func (t *Token) is(mark byte) bool {
 	return t.Kind == MarkToken && len(t.Text) == 1 && t.Text[0] == mark
 }
 

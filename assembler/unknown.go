@@ -112,7 +112,6 @@ func (l *Language) suffixed(initial byte) []string {
 // runTogether finds where a mnemonic ends and a register starts in "bxlr". It
 // returns 0 if the word is not of that kind.
 func (p *parser) runTogether(lower string) int {
-	const longestRegister = 5
 	for split := max(2, len(lower)-longestRegister); split < len(lower); split++ {
 		if _, ok := p.language.Register(lower[split:]); ok && p.language.IsMnemonic(lower[:split]) {
 			return split
