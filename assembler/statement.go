@@ -231,15 +231,15 @@ func (s *Statement) PlaceOf(t Token) diagnostic.Place { return s.p.placeOf(t) }
 
 // Since returns the place of all the tokens taken since m.
 func (s *Statement) Since(m Mark) diagnostic.Place {
-	if m.next >= s.next {
-		return s.here()
-	}
 	return s.p.span(s.Span(m))
 }
 
 // Span returns just the column and width of Since, and is much quicker.
 func (s *Statement) Span(m Mark) (column, width int) {
-	if s.p.site.Line > 0 || m.next >= s.next {
+	if site := &s.p.site; site.Line > 0 {
+		return site.Column, site.Width
+	}
+	if m.next >= s.next {
 		place := s.here()
 		return place.Column, place.Width
 	}
