@@ -4,16 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 )
 
-// A Value is an argument of a call: a Number, a Text or a List.
+// A Value is an argument of a call: a Number, a Text, a List or Data.
 type Value interface{ argument() }
 
-// The kinds of argument. A Text or a List is passed by its address.
+// The kinds of argument. All but a Number are passed by their address.
 type (
 	Number uint32
 	Text   string
@@ -23,12 +24,15 @@ type (
 func (Number) argument() {}
 func (Text) argument()   {}
 func (List) argument()   {}
+func (Data) argument()   {}
 
 // Arguments are what a call passes.
 type Arguments struct {
 	Positional []Value
 	Registers  []Assignment // such as r5=3
 	Stack      []Value      // stack=[...], as written
+	Input      string       // input="5\n"
+	Junk       bool         // junk=True: the other registers hold junk, as in a test
 }
 
 // An Assignment gives a register a value.
@@ -56,20 +60,21 @@ func ParseArguments(ctx context.Context, m Machine, source string) (Arguments, e
 		return Arguments{}, errors.New("the brackets do not match")
 	}
 	var arguments Arguments
-	names := globals(m)
-	bindBareNames(names, m, call)
+	s := newSession(ctx, m, 0, io.Discard)
+	names := s.globals()
+	s.bindBareNames(names, call)
 	names[receiver] = starlark.NewBuiltin(receiver, func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (_ starlark.Value, err error) {
-		arguments, err = toArguments(args, kwargs)
+		arguments, err = toArguments(args, kwargs, s.byContents)
 		return starlark.None, err
 	})
-	_, err = evaluate(ctx, expr, names)
+	_, err = s.evaluate(expr, names)
 	return arguments, err
 }
 
 // bindBareNames adds the labels and registers that a tree uses as values. A
 // name before a bracket or a dot keeps Starlark's meaning, so len([1]) works
 // in a notebook that has a label len.
-func bindBareNames(names starlark.StringDict, m Machine, tree syntax.Node) {
+func (s *session) bindBareNames(names starlark.StringDict, tree syntax.Node) {
 	reserved := map[syntax.Expr]bool{}
 	syntax.Walk(tree, func(node syntax.Node) bool {
 		switch node := node.(type) {
@@ -79,7 +84,7 @@ func bindBareNames(names starlark.StringDict, m Machine, tree syntax.Node) {
 			reserved[node.X], reserved[node.Name] = true, true
 		case *syntax.Ident:
 			for _, space := range []Namespace{Registers, Labels} {
-				if value, ok := (namespace{space, m}).member(node.Name); ok && !reserved[node] {
+				if value, ok := (namespace{name: space, session: s}).member(node.Name); ok && !reserved[node] {
 					names[node.Name] = value
 				}
 			}
@@ -88,62 +93,77 @@ func bindBareNames(names starlark.StringDict, m Machine, tree syntax.Node) {
 	})
 }
 
-func toArguments(args starlark.Tuple, kwargs []starlark.Tuple) (arguments Arguments, err error) {
-	if weigh(args, maxElements) > maxElements {
+// A converter turns values into arguments. It is itself how a buffer is passed.
+type converter func(buffer) (Value, error)
+
+func byAddress(b buffer) (Value, error) { return Number(b.address), nil }
+
+// byContents is for arguments that outlive their script, as its buffers do not.
+func (s *session) byContents(b buffer) (Value, error) { return b.contents(s.machine.Read) }
+
+func toArguments(args starlark.Tuple, kwargs []starlark.Tuple, c converter) (arguments Arguments, err error) {
+	if weigh(args, MaxElements) > MaxElements {
 		return arguments, ErrTooLarge
 	}
-	if arguments.Positional, err = toList(args, 0); err != nil {
+	if arguments.Positional, err = c.list(args); err != nil {
 		return arguments, err
 	}
 	for _, pair := range kwargs {
-		if weigh(pair, maxElements) > maxElements {
+		if weigh(pair, MaxElements) > MaxElements {
 			return arguments, ErrTooLarge
 		}
-		if err := arguments.addKeyword(string(pair[0].(starlark.String)), pair[1]); err != nil {
+		value, err := c.value(pair[1])
+		if err == nil {
+			err = arguments.addKeyword(string(pair[0].(starlark.String)), value)
+		}
+		if err != nil {
 			return arguments, err
 		}
 	}
 	return arguments, nil
 }
 
-func (a *Arguments) addKeyword(name string, given starlark.Value) error {
-	value, err := toValue(given, 0)
-	if err != nil {
-		return err
-	}
+func (a *Arguments) addKeyword(name string, value Value) error {
 	list, isList := value.(List)
+	text, isText := value.(Text)
 	switch {
-	case name != "stack":
-		a.Registers = append(a.Registers, Assignment{name, value})
-	case isList:
+	case name == "stack" && isList:
 		a.Stack = list
-	default:
+	case name == "stack":
 		return errors.New("stack= takes a list, such as stack=[12, 5]")
+	case name == "input" && isText:
+		a.Input = string(text)
+	case name == "input":
+		return errors.New(`input= takes a string, such as input="5\n"`)
+	case name == "junk":
+		number, _ := value.(Number)
+		a.Junk = number != 0
+	default:
+		a.Registers = append(a.Registers, Assignment{name, value})
 	}
 	return nil
 }
 
-func toValue(value starlark.Value, depth int) (Value, error) {
+func (c converter) value(value starlark.Value) (Value, error) {
 	switch value := value.(type) {
 	case starlark.String:
 		return Text(value), nil
 	case starlark.Bytes:
 		return Text(value), nil
+	case buffer:
+		return c(value)
 	case starlark.Indexable:
-		return toList(value, depth+1)
+		return c.list(value)
 	}
 	var w word
 	err := w.Unpack(value)
 	return Number(w), err
 }
 
-func toList(items starlark.Indexable, depth int) (list List, err error) {
-	if depth > maxNesting {
-		return nil, ErrTooLarge
-	}
+func (c converter) list(items starlark.Indexable) (list List, err error) {
 	list = make(List, items.Len())
 	for i := range list {
-		if list[i], err = toValue(items.Index(i), depth); err != nil {
+		if list[i], err = c.value(items.Index(i)); err != nil {
 			return nil, err
 		}
 	}
@@ -154,22 +174,15 @@ func toList(items starlark.Indexable, depth int) (list List, err error) {
 type word uint32
 
 func (w *word) Unpack(value starlark.Value) error {
-	switch value := value.(type) {
-	case code:
-		*w = word(value.address)
-	case starlark.Bool:
-		*w = 0
-		if value {
-			*w = 1
-		}
-	case starlark.Int:
-		n, ok := value.Int64()
-		if !ok || n < math.MinInt32 || n > math.MaxUint32 {
-			return fmt.Errorf("%.40s does not fit in 32 bits", value.String())
-		}
-		*w = word(n)
-	default:
+	bits, ok := patternOf(value)
+	if !ok {
 		return fmt.Errorf("a register holds a whole number, not a %s", value.Type())
 	}
+	if n, isInt := value.(starlark.Int); isInt {
+		if n, small := n.Int64(); !small || n < math.MinInt32 || n > math.MaxUint32 {
+			return fmt.Errorf("%.40s does not fit in 32 bits", value.String())
+		}
+	}
+	*w = word(bits)
 	return nil
 }

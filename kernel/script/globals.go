@@ -1,8 +1,8 @@
 package script
 
 import (
-	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"go.starlark.net/starlark"
@@ -11,30 +11,54 @@ import (
 	"asmbook/machine/diagnostic"
 )
 
-func globals(m Machine) starlark.StringDict {
-	return starlark.StringDict{
-		string(Registers): namespace{Registers, m},
-		string(Flags):     namespace{Flags, m},
-		string(Labels):    namespace{Labels, m},
-		"read_array":      starlark.NewBuiltin("read_array", reader{m}.readArray),
-		"read_string":     starlark.NewBuiltin("read_string", reader{m}.readString),
-		"range":           starlark.NewBuiltin("range", boundedRange),
-		meterName:         starlark.NewBuiltin(meterName, newOperand),
-	}
+// A request is the arguments of a built-in.
+type request struct {
+	name   string
+	args   starlark.Tuple
+	kwargs []starlark.Tuple
 }
+
+func (r request) unpack(pairs ...any) error {
+	return starlark.UnpackArgs(r.name, r.args, r.kwargs, pairs...)
+}
+
+func (s *session) globals() starlark.StringDict {
+	names := starlark.StringDict{
+		string(Registers): namespace{name: Registers, session: s},
+		string(Flags):     namespace{name: Flags, session: s},
+		string(Labels):    namespace{name: Labels, session: s},
+	}
+	for name, function := range map[string]func(request) (starlark.Value, error){
+		"call": s.call, "expect": s.expect, "random_words": s.randomWords,
+		"new_array": s.newArray, "new_string": s.newString, "read_array": s.readArray, "read_string": s.readString,
+		"signed": asSigned, "unsigned": asUnsigned, "sum": sum, "hex": hex,
+	} {
+		names[name] = starlark.NewBuiltin(name, func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+			return function(request{name, args, kwargs})
+		})
+	}
+	maps.Copy(names, s.meters())
+	return names
+}
+
+// constant supplies the methods of a value that cannot change.
+type constant struct{}
+
+func (constant) Freeze()               {}
+func (constant) Truth() starlark.Bool  { return true }
+func (constant) Hash() (uint32, error) { return 0, nil }
 
 // A namespace is regs, flags or asm.
 type namespace struct {
+	constant
 	name    Namespace
-	machine Machine
+	session *session
+	after   *Outcome // if not nil, the registers are as this call left them
 }
 
-func (n namespace) String() string        { return string(n.name) }
-func (n namespace) Type() string          { return string(n.name) }
-func (n namespace) Freeze()               {}
-func (n namespace) Truth() starlark.Bool  { return true }
-func (n namespace) Hash() (uint32, error) { return starlark.String(n.name).Hash() }
-func (n namespace) AttrNames() []string   { return n.machine.Names(n.name) }
+func (n namespace) String() string      { return string(n.name) }
+func (n namespace) Type() string        { return string(n.name) }
+func (n namespace) AttrNames() []string { return n.session.machine.Names(n.name) }
 
 func (n namespace) Attr(name string) (starlark.Value, error) {
 	if value, ok := n.member(name); ok {
@@ -43,80 +67,72 @@ func (n namespace) Attr(name string) (starlark.Value, error) {
 	if meant, ok := diagnostic.Closest(name, slices.Values(n.AttrNames())); ok {
 		return nil, fmt.Errorf("there is no %s.%s; did you mean %[1]s.%[3]s?", n.name, name, meant)
 	}
+	if n.name == Labels {
+		return nil, fmt.Errorf("there is no asm.%s; run a cell that defines %[1]s first", name)
+	}
 	return nil, fmt.Errorf("there is no %s.%s", n.name, name)
 }
 
 func (n namespace) member(name string) (starlark.Value, bool) {
-	switch n.name {
-	case Registers:
-		value, ok := n.machine.Register(name)
+	m := n.session.machine
+	switch {
+	case n.after != nil:
+		value, ok := n.after.Register(name)
 		return signed(value), ok
-	case Flags:
-		set, ok := n.machine.Flag(name)
+	case n.name == Registers:
+		value, ok := m.Register(name)
+		return signed(value), ok
+	case n.name == Flags:
+		set, ok := m.Flag(name)
 		return starlark.Bool(set), ok
 	}
-	label, ok := n.machine.Label(name)
+	label, ok := m.Label(name)
 	if label.Code {
-		return code{name, label.Value, n.machine}, ok
+		return code{pointer{address: label.Value}, name, n.session}, ok
 	}
-	return starlark.MakeUint(uint(label.Value)), ok
+	return unsigned(label.Value), ok
 }
 
-func signed(word uint32) starlark.Int { return starlark.MakeInt(int(int32(word))) }
+func signed(word uint32) starlark.Int   { return starlark.MakeInt(int(int32(word))) }
+func unsigned(word uint32) starlark.Int { return starlark.MakeUint(uint(word)) }
 
-// A code value is a label on an instruction. It can be called, and in
-// arithmetic it is its address.
-type code struct {
-	name    string
+// A pointer is the part of a value that is its address, in arithmetic and as an argument.
+type pointer struct {
+	constant
 	address uint32
-	machine Machine
 }
 
-func (c code) Name() string          { return c.name }
-func (c code) String() string        { return fmt.Sprint(c.address) }
-func (c code) Type() string          { return "subroutine" }
-func (c code) Freeze()               {}
-func (c code) Truth() starlark.Bool  { return true }
-func (c code) Hash() (uint32, error) { return c.address, nil }
+type addressed interface{ where() uint32 }
 
-func (c code) Binary(op syntax.Token, other starlark.Value, side starlark.Side) (starlark.Value, error) {
-	address := starlark.MakeUint(uint(c.address))
+func (p pointer) where() uint32  { return p.address }
+func (p pointer) String() string { return fmt.Sprint(p.address) }
+
+func (p pointer) Binary(op syntax.Token, other starlark.Value, side starlark.Side) (starlark.Value, error) {
 	if side == starlark.Left {
-		return starlark.Binary(op, address, other)
+		return starlark.Binary(op, unsigned(p.address), other)
 	}
-	return starlark.Binary(op, other, address)
+	return starlark.Binary(op, other, unsigned(p.address))
 }
 
-func (c code) CallInternal(thread *starlark.Thread, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-	arguments, err := toArguments(args, kwargs)
-	if err != nil {
+func (s *session) randomWords(r request) (starlark.Value, error) {
+	var count int
+	if err := r.unpack("n", &count); err != nil {
 		return nil, err
 	}
-	result, err := c.machine.Call(thread.Local(contextKey).(context.Context), c.name, arguments)
-	return signed(result), err
+	return makeList(r, count, func(int) (uint32, error) { return uint32(s.random.Uint64()), nil })
 }
 
-// A reader holds the built-ins that read memory.
-type reader struct{ machine Machine }
-
-func (r reader) readArray(thread *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-	var address word
-	count, size := 0, 4
-	if err := starlark.UnpackArgs(b.Name(), args, kwargs, "address", &address, "count", &count, "size?", &size); err != nil {
-		return nil, err
-	}
+// makeList returns a list of signed words.
+func makeList(r request, count int, element func(i int) (uint32, error)) (starlark.Value, error) {
 	switch {
-	case size != 1 && size != 2 && size != 4:
-		return nil, fmt.Errorf("read_array: size is 1, 2 or 4, not %d", size)
 	case count < 0:
-		return nil, fmt.Errorf("read_array: count cannot be negative")
-	case count > maxElements:
+		return nil, fmt.Errorf("%s: the count cannot be negative", r.name)
+	case count > MaxElements:
 		return nil, ErrTooLarge
 	}
-	thread.Steps += uint64(count)
 	elements := make([]starlark.Value, count)
 	for i := range elements {
-		value, err := r.machine.Read(uint32(address)+uint32(i*size), size)
+		value, err := element(i)
 		if err != nil {
 			return nil, err
 		}
@@ -125,19 +141,66 @@ func (r reader) readArray(thread *starlark.Thread, b *starlark.Builtin, args sta
 	return starlark.NewList(elements), nil
 }
 
-func (r reader) readString(thread *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-	var address word
-	if err := starlark.UnpackArgs(b.Name(), args, kwargs, "address", &address); err != nil {
+// A pattern is the low 32 bits of any number.
+type pattern uint32
+
+func (p *pattern) Unpack(value starlark.Value) error {
+	bits, ok := patternOf(value)
+	if *p = pattern(bits); !ok {
+		return fmt.Errorf("got %s, want int", value.Type())
+	}
+	return nil
+}
+
+func patternOf(value starlark.Value) (bits uint32, ok bool) {
+	switch value := value.(type) {
+	case addressed:
+		return value.where(), true
+	case starlark.Bool:
+		if value {
+			bits = 1
+		}
+		return bits, true
+	case starlark.Int:
+		n, small := value.Int64()
+		if !small {
+			n, _ = value.And(unsigned(1<<32 - 1)).Int64()
+		}
+		return uint32(n), true
+	}
+	return 0, false
+}
+
+func asSigned(r request) (starlark.Value, error) {
+	var n pattern
+	err := r.unpack("n", &n)
+	return signed(uint32(n)), err
+}
+
+func asUnsigned(r request) (starlark.Value, error) {
+	var n pattern
+	err := r.unpack("n", &n)
+	return unsigned(uint32(n)), err
+}
+
+// sum and hex are Python's, which Starlark lacks.
+
+func sum(r request) (total starlark.Value, err error) {
+	var items starlark.Iterable
+	if err := r.unpack("iterable", &items); err != nil {
 		return nil, err
 	}
-	var text []byte
-	for ; len(text) < maxElements; address++ {
-		c, err := r.machine.Read(uint32(address), 1)
-		if err != nil || c == 0 {
-			return starlark.String(text), err
+	total = starlark.MakeInt(0)
+	for item := range starlark.Elements(items) {
+		if total, err = starlark.Binary(syntax.PLUS, total, item); err != nil {
+			break
 		}
-		text = append(text, byte(c))
-		thread.Steps++
 	}
-	return nil, ErrTooLarge
+	return total, err
+}
+
+func hex(r request) (starlark.Value, error) {
+	n := starlark.MakeInt(0)
+	err := r.unpack("n", &n)
+	return starlark.String(fmt.Sprintf("%#x", n)), err
 }

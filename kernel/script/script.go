@@ -1,4 +1,4 @@
-// Package script evaluates Starlark against a machine: Jupyter's user
+// Package script runs Starlark against a machine: test cells, Jupyter's user
 // expressions and the arguments of %call. It sees the machine only through the
 // Machine interface, and knows no architecture and no cell.
 package script
@@ -6,25 +6,51 @@ package script
 import (
 	"context"
 	"errors"
+	"io"
+	"math/rand/v2"
 	"slices"
 	"strings"
 
 	"go.starlark.net/resolve"
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
+
+	"asmbook/machine/diagnostic"
 )
 
-// A Machine is what a script can see and do.
+// A Machine is what a script can see and do. Whoever supplies it undoes the
+// script's changes afterwards.
 type Machine interface {
 	Register(name string) (value uint32, ok bool)
 	Flag(name string) (set, ok bool)
 	Label(name string) (label Label, ok bool)
+	// LabelAt returns the name of the data that starts at an address.
+	LabelAt(address uint32) (name string, ok bool)
 	// Names lists the members of regs, flags or asm.
 	Names(of Namespace) []string
 	// Read returns the size bytes at an address as an unsigned number.
 	Read(address uint32, size int) (uint32, error)
-	// Call returns a subroutine's first result, and leaves the machine as it was.
-	Call(ctx context.Context, name string, arguments Arguments) (uint32, error)
+	// Place puts data between guard zones, and returns its address.
+	Place(data Data) (uint32, error)
+	// Call runs a subroutine. Its error says why the call could not be made.
+	Call(ctx context.Context, name string, arguments Arguments) (*Outcome, error)
+}
+
+// An Outcome is what a call did.
+type Outcome struct {
+	Result       uint32
+	Stack        []uint32 // what is left of it, top first
+	Output       string
+	Depth        int
+	Instructions int64
+	// Register gives a register's value after the call, and Before reads memory as it was before.
+	Register func(name string) (uint32, bool)
+	Before   func(address, size uint32) uint32
+
+	// Problems holds the error that stopped the call, if one did, and its findings.
+	Problems diagnostic.List
+	// Junk lists the registers whose junk it used.
+	Junk []Assignment
 }
 
 // A Label is one of the notebook's own names.
@@ -45,7 +71,38 @@ const (
 
 // Globals lists the names that a script has beyond Starlark's own.
 func Globals() []string {
-	return slices.DeleteFunc(globals(nil).Keys(), func(name string) bool { return name == meterName })
+	return slices.DeleteFunc(new(session).globals().Keys(), func(name string) bool { return strings.HasPrefix(name, "<") })
+}
+
+// A session is one run of a script or an expression.
+type session struct {
+	ctx     context.Context
+	machine Machine
+	thread  *starlark.Thread
+	random  *rand.PCG
+	spent   int64   // bytes of values made
+	ledger  *ledger // nil outside a test
+}
+
+func newSession(ctx context.Context, m Machine, seed uint64, output io.Writer) *session {
+	s := &session{ctx: ctx, machine: m, random: rand.NewPCG(seed, 0x61736D626F6F6B)}
+	s.thread = &starlark.Thread{Print: func(thread *starlark.Thread, text string) {
+		if _, err := io.WriteString(output, text+"\n"); err != nil {
+			thread.Cancel(err.Error())
+		}
+	}}
+	s.thread.SetMaxExecutionSteps(MaxSteps)
+	return s
+}
+
+// guard runs Starlark so that it can be interrupted, and names the limit that stopped it.
+func (s *session) guard(run func() error) error {
+	defer context.AfterFunc(s.ctx, func() { s.thread.Cancel("interrupted") })()
+	err := run()
+	if err != nil && s.thread.Steps >= MaxSteps {
+		return errors.Join(errTooLong, err)
+	}
+	return err
 }
 
 // Evaluate returns the value of an expression, as Starlark writes it.
@@ -54,51 +111,57 @@ func Evaluate(ctx context.Context, m Machine, source string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	value, err := evaluate(ctx, expr, globals(m))
+	s := newSession(ctx, m, 0, io.Discard)
+	value, err := s.evaluate(expr, s.globals())
 	if err != nil {
 		return "", err
 	}
-	if weigh(value, maxElements) > maxElements {
+	if weigh(value, MaxElements) > MaxElements {
 		return "", ErrTooLarge
 	}
 	return value.String(), nil
 }
 
 func dialect() *syntax.FileOptions {
-	return &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true}
+	return &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true, Recursion: true}
 }
 
 func parse(source string) (syntax.Expr, error) {
-	if len(source) > maxSourceBytes {
+	if len(source) > MaxSourceBytes {
 		return nil, ErrTooLarge
 	}
 	expr, err := dialect().ParseExpr("", strings.TrimSpace(source), 0)
-	return expr, withoutPosition(err)
+	_, err = locate(err)
+	return expr, err
 }
 
-func evaluate(ctx context.Context, expr syntax.Expr, names starlark.StringDict) (starlark.Value, error) {
-	thread := &starlark.Thread{Print: func(*starlark.Thread, string) {}}
-	thread.SetMaxExecutionSteps(maxSteps)
-	thread.SetLocal(contextKey, ctx)
-	defer context.AfterFunc(ctx, func() { thread.Cancel("interrupted") })()
+func (s *session) evaluate(expr syntax.Expr, names starlark.StringDict) (value starlark.Value, err error) {
 	meter(expr)
-	value, err := starlark.EvalExprOptions(dialect(), thread, expr, names)
-	if err != nil && thread.Steps >= maxSteps {
+	err = s.guard(func() (err error) {
+		value, err = starlark.EvalExprOptions(dialect(), s.thread, expr, names)
+		return err
+	})
+	if errors.Is(err, errTooLong) {
 		return nil, ErrTooLarge
 	}
-	return value, withoutPosition(err)
+	_, err = locate(err)
+	return value, err
 }
 
-// contextKey names the thread-local that holds the evaluation's context.
-const contextKey = "context"
-
-// withoutPosition drops the file and column, which say nothing about one line.
-func withoutPosition(err error) error {
+// locate splits an error into where it arose and what it says.
+func locate(err error) (syntax.Position, error) {
 	if bad, ok := errors.AsType[syntax.Error](err); ok {
-		return errors.New(bad.Msg)
+		return bad.Pos, errors.New(bad.Msg)
 	}
 	if bad, ok := errors.AsType[resolve.ErrorList](err); ok {
-		return errors.New(bad[0].Msg)
+		return bad[0].Pos, errors.New(bad[0].Msg)
 	}
-	return err
+	if bad, ok := errors.AsType[*starlark.EvalError](err); ok {
+		for _, frame := range slices.Backward(bad.CallStack) {
+			if frame.Pos.Line > 0 {
+				return frame.Pos, err
+			}
+		}
+	}
+	return syntax.Position{}, err
 }
