@@ -1,0 +1,137 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"asmbook/internal/atomicfile"
+	"asmbook/kernel/marking"
+)
+
+type assignCommand struct {
+	Source string `arg:"" help:"The teacher's notebook."`
+	Output string `short:"o" required:"" placeholder:"OUT.ipynb" help:"Where to write the students' copy."`
+}
+
+func (c assignCommand) Run(t terminal) error {
+	if err := spare([]string{c.Source}, c.Output); err != nil {
+		return err
+	}
+	notebook, err := readNotebook(c.Source)
+	if err != nil {
+		return err
+	}
+	if err := marking.Assign(notebook); err != nil {
+		return fmt.Errorf("%s: %w", c.Source, err)
+	}
+	data, err := notebook.Bytes()
+	if err == nil {
+		err = writeInFolder(c.Output, data)
+	}
+	if err != nil {
+		return err
+	}
+	return t.say("Wrote the students' copy to %s", c.Output)
+}
+
+// spare refuses to write over a file that is to be read.
+func spare(inputs []string, outputs ...string) error {
+	for _, output := range outputs {
+		written, err := os.Stat(output)
+		for i := 0; err == nil && i < len(inputs); i++ {
+			if read, err := os.Stat(inputs[i]); err == nil && os.SameFile(read, written) {
+				return usageError("writing " + output + " would destroy a file that this command reads; choose another name")
+			}
+		}
+	}
+	return nil
+}
+
+func writeInFolder(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return atomicfile.Write(path, data, 0o666)
+}
+
+type gradeCommand struct {
+	Source      string   `arg:"" help:"The teacher's notebook."`
+	Submissions []string `arg:"" name:"submission" help:"Notebooks, source files, or folders of them."`
+	CSV         string   `name:"csv" placeholder:"FILE" help:"Write the marks for a spreadsheet."`
+	Gradescope  string   `placeholder:"FILE" help:"Write Gradescope's results.json, for one submission."`
+	Feedback    string   `placeholder:"DIR" help:"Write a page for each student in this folder."`
+	Seed        int64    `placeholder:"N" help:"Give random_words other numbers than the students saw."`
+}
+
+func (c gradeCommand) Run(ctx context.Context, t terminal) error {
+	submissions, err := c.find()
+	if err != nil {
+		return err
+	}
+	notebook, err := readNotebook(c.Source)
+	if err != nil {
+		return err
+	}
+	marker, err := marking.NewMarker(ctx, notebook, marking.Options{Folder: filepath.Dir(c.Source), Seed: uint64(c.Seed)})
+	if err != nil {
+		return fmt.Errorf("%s: %w", c.Source, err)
+	}
+	marks, err := c.mark(ctx, t, marker, submissions)
+	if err != nil {
+		return err
+	}
+	if err := t.say("%s", marker.Summary(marks)); err != nil {
+		return err
+	}
+	return writeIfAsked(c.CSV, marks, marker.CSV)
+}
+
+func (c gradeCommand) find() ([]marking.Submission, error) {
+	submissions, err := marking.Find(c.Submissions, c.Source)
+	if err != nil {
+		return nil, err
+	}
+	if c.Gradescope != "" && len(submissions) > 1 {
+		return nil, usageError(fmt.Sprintf("--gradescope writes the result of one submission, and there are %d", len(submissions)))
+	}
+	inputs := []string{c.Source}
+	for _, submission := range submissions {
+		inputs = append(inputs, submission.Path)
+	}
+	return submissions, spare(inputs, c.CSV, c.Gradescope)
+}
+
+func (c gradeCommand) mark(ctx context.Context, t terminal, marker *marking.Marker, submissions []marking.Submission) ([]marking.Mark, error) {
+	shown := io.Discard
+	if file, ok := t.err.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		shown = t.err
+	}
+	bar := progressbar.NewOptions(len(submissions), progressbar.OptionSetWriter(shown), progressbar.OptionSetDescription("Marking"),
+		progressbar.OptionShowCount(), progressbar.OptionClearOnFinish())
+	defer func() { _ = bar.Finish() }()
+	pages := marking.FeedbackNames(submissions)
+	return marker.MarkAll(ctx, submissions, func(i int, mark marking.Mark) error {
+		_ = bar.Add(1) // a bar that cannot be drawn is no reason to stop
+		if err := writeIfAsked(c.Gradescope, mark, marker.Gradescope); err != nil || c.Feedback == "" {
+			return err
+		}
+		return writeIfAsked(filepath.Join(c.Feedback, pages[i]), mark, marker.Feedback)
+	})
+}
+
+func writeIfAsked[T any](path string, value T, format func(T) ([]byte, error)) error {
+	if path == "" {
+		return nil
+	}
+	data, err := format(value)
+	if err != nil {
+		return err
+	}
+	return writeInFolder(path, data)
+}
