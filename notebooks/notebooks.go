@@ -1,8 +1,8 @@
-// Package notebooks holds the course, embedded in the binary. It knows nothing
-// of what is in a notebook.
+// Package notebooks holds the course, embedded in the binary. It runs nothing.
 package notebooks
 
 import (
+	"bytes"
 	"embed"
 	"errors"
 	"io/fs"
@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 
 	"asmbook/internal/atomicfile"
+	"asmbook/kernel/ipynb"
+	"asmbook/kernel/marking"
 )
 
 //go:embed */*
@@ -23,8 +25,9 @@ func FirstLecture() string {
 }
 
 // Copy writes the course under dir. It leaves alone any file that is there
-// already, since that may hold a student's work.
-func Copy(dir string) (written, kept int, err error) {
+// already, since that may hold a student's work. The homework is the students'
+// copies, unless solutions are asked for.
+func Copy(dir string, solutions bool) (written, kept int, err error) {
 	err = fs.WalkDir(course, ".", func(name string, entry fs.DirEntry, err error) error {
 		target := filepath.Join(dir, filepath.FromSlash(name))
 		switch {
@@ -34,21 +37,37 @@ func Copy(dir string) (written, kept int, err error) {
 			return fs.SkipDir
 		case entry.IsDir():
 			return os.MkdirAll(target, 0o777)
+		case name == "homework/nbgrader_config.py" && !solutions:
+			return nil
 		}
 		if _, err := os.Lstat(target); !errors.Is(err, fs.ErrNotExist) {
 			kept++
 			return err
 		}
 		written++
-		return copyFile(name, target)
+		return copyFile(name, target, solutions)
 	})
 	return written, kept, err
 }
 
-func copyFile(name, target string) error {
+func copyFile(name, target string, solutions bool) error {
 	data, err := course.ReadFile(name)
+	if err == nil && !solutions && path.Dir(name) == "homework" && path.Ext(name) == ".ipynb" {
+		data, err = studentsCopy(data)
+	}
 	if err != nil {
 		return err
 	}
 	return atomicfile.Write(target, data, 0o666)
+}
+
+func studentsCopy(data []byte) ([]byte, error) {
+	notebook, err := ipynb.Read(bytes.NewReader(data))
+	if err == nil {
+		err = marking.Assign(notebook)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return notebook.Bytes()
 }

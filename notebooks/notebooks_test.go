@@ -51,7 +51,7 @@ func rerun(t *testing.T, path string) *ipynb.Notebook {
 		t.Fatal("the notebook names no asmbook kernel")
 	}
 	dir := t.TempDir()
-	_, _, err = notebooks.Copy(dir)
+	_, _, err = notebooks.Copy(dir, false)
 	check(t, err)
 	w, err := workspace.New(workspace.Options{Machine: machine.Name, Folder: filepath.Join(dir, filepath.Dir(path))})
 	check(t, err)
@@ -61,11 +61,11 @@ func rerun(t *testing.T, path string) *ipynb.Notebook {
 
 func TestCopyKeepsAStudentsWork(t *testing.T) {
 	dir := t.TempDir()
-	all, _, err := notebooks.Copy(dir)
+	all, _, err := notebooks.Copy(dir, false)
 	check(t, err)
 	path := filepath.Join(dir, notebooks.FirstLecture())
 	check(t, os.WriteFile(path, []byte("my notes"), 0o666))
-	written, kept, err := notebooks.Copy(dir)
+	written, kept, err := notebooks.Copy(dir, false)
 	check(t, err)
 	if notes, _ := os.ReadFile(path); string(notes) != "my notes" || written != 0 || kept != all {
 		t.Errorf("wrote %d and kept %d of %d, leaving %.20q", written, kept, all, notes)

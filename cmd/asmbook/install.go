@@ -63,11 +63,12 @@ func (c uninstallCommand) Run(ctx context.Context, term terminal) error {
 }
 
 type examplesCommand struct {
-	Dir string `arg:"" type:"path" help:"The folder to write them in. No file there is overwritten."`
+	Dir       string `arg:"" type:"path" help:"The folder to write them in. No file there is overwritten."`
+	Solutions bool   `help:"Write the teacher's copies of the homework, with solutions and hidden tests."`
 }
 
 func (c examplesCommand) Run(term terminal) error {
-	written, kept, err := notebooks.Copy(c.Dir)
+	written, kept, err := notebooks.Copy(c.Dir, c.Solutions)
 	switch {
 	case err != nil:
 		return err

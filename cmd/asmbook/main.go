@@ -26,6 +26,8 @@ type commands struct {
 	Examples  examplesCommand  `cmd:"" help:"Write the course's notebooks."`
 	Run       runCommand       `cmd:"" help:"Run source files or a notebook, with no Jupyter."`
 	Assemble  assembleCommand  `cmd:"" help:"Check a source file, and list or write its machine code."`
+	Assign    assignCommand    `cmd:"" help:"Write the students' copy of a homework notebook."`
+	Grade     gradeCommand     `cmd:"" help:"Mark notebooks or source files against a homework."`
 	Kernel    kernelCommand    `cmd:"" help:"Serve a notebook. Jupyter starts this."`
 }
 

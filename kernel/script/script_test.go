@@ -32,12 +32,16 @@ func (toy) Read(address uint32, size int) (value uint32, err error) {
 	return value, nil
 }
 
-func (toy) Call(_ context.Context, _ string, arguments Arguments) (sum uint32, err error) {
+func (toy) LabelAt(uint32) (string, bool) { return "", false }
+func (toy) Place(Data) (uint32, error)    { return 0x1000, nil }
+
+func (toy) Call(_ context.Context, _ string, arguments Arguments) (*Outcome, error) {
+	var sum uint32
 	for _, value := range arguments.Positional {
 		n, _ := value.(Number)
 		sum += uint32(n)
 	}
-	return sum, nil
+	return &Outcome{Result: sum, Before: func(uint32, uint32) uint32 { return 0 }}, nil
 }
 
 func TestEvaluate(t *testing.T) {
@@ -83,7 +87,7 @@ func TestLimits(t *testing.T) {
 		"list(range(1 << 30))",
 		"[list(range(1 << 20)) and 0 for _ in range(1000)]",
 		"read_array(asm.text, 1 << 30)",
-		strings.Repeat(" ", maxSourceBytes+1),
+		strings.Repeat(" ", MaxSourceBytes+1),
 	} {
 		if _, err := Evaluate(t.Context(), toy{}, source); !errors.Is(err, ErrTooLarge) {
 			t.Errorf("%.50s gave %v", source, err)

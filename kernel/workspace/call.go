@@ -24,6 +24,7 @@ type call struct {
 	registers machine.RegSet // that hold its arguments
 	passed    []link.Symbol  // the strings and lists that its arguments point at
 	pushed    uint32         // bytes by which passing the arguments lowered the stack pointer
+	stacked   machine.Range  // where its stack arguments lie
 	written   []string       // the arguments as the user wrote them
 }
 
@@ -31,10 +32,11 @@ type call struct {
 type caller struct {
 	*session
 	call
+	guarded bool // strings and lists go between guard zones
 }
 
 // newCall puts a subroutine's arguments in the machine's registers, stack and memory.
-func (s *session) newCall(name string, arguments script.Arguments, convention *linkage.Convention) (*call, error) {
+func (s *session) newCall(name string, arguments script.Arguments, convention *linkage.Convention, guarded bool) (*call, error) {
 	symbol, ok := s.symbol(name)
 	if !ok {
 		return nil, s.undefined(name)
@@ -42,8 +44,12 @@ func (s *session) newCall(name string, arguments script.Arguments, convention *l
 	if symbol.Kind == link.DataSymbol {
 		return nil, badCommand("%s is data, so it cannot be called", name).Advisef("`%%mem %s` shows it.", name)
 	}
-	c := &caller{s, call{name: symbol.Name, entry: symbol.Value(), contract: convention.ContractAt(s.program, symbol.Value())}}
-	return &c.call, c.place(arguments, convention)
+	c := &caller{s, call{name: symbol.Name, entry: symbol.Value(), contract: convention.ContractAt(s.contracted(), symbol.Value())}, guarded}
+	err := c.place(arguments, convention)
+	if arguments.Junk {
+		c.scatterJunk()
+	}
+	return &c.call, err
 }
 
 func (c *caller) place(arguments script.Arguments, convention *linkage.Convention) error {
@@ -52,7 +58,7 @@ func (c *caller) place(arguments script.Arguments, convention *linkage.Conventio
 		return err
 	}
 	// A subroutine that pops words, and names no register, takes all its arguments from the stack.
-	subroutine, _ := c.program.SubroutineAt(c.entry)
+	subroutine, _ := c.contracted().SubroutineAt(c.entry)
 	registers, pops := c.contract.Arguments, subroutine.Header.Pops > 0
 	if pops && len(subroutine.Header.Arguments) == 0 {
 		registers = registers[:min(max(len(words)+len(arguments.Stack)-subroutine.Header.Pops, 0), len(registers))]
@@ -101,12 +107,12 @@ func (c *caller) assignAll(assignments []script.Assignment) error {
 
 // push puts words on the stack, the first on top, with home bytes left free below them.
 func (c *caller) push(words []uint32, home, alignment uint32) error {
-	if len(words) == 0 && home == 0 {
+	old := c.machine.R[c.machine.ISA.SP]
+	if c.stacked.Start = old; len(words) == 0 && home == 0 {
 		return nil
 	}
-	old := c.machine.R[c.machine.ISA.SP]
 	sp := (old - uint32(4*len(words)) - home) &^ (max(alignment, 1) - 1)
-	c.pushed = old - sp
+	c.pushed, c.stacked = old-sp, machine.Range{Start: sp + home, Size: uint32(4 * len(words))}
 	c.machine.Set(c.machine.ISA.SP, sp)
 	return c.machine.Write(sp+home, c.bytesOf(words))
 }
@@ -116,6 +122,27 @@ func (c *caller) bytesOf(words []uint32) (data []byte) {
 		data = c.target.Language().ByteOrder().AppendUint32(data, word)
 	}
 	return data
+}
+
+// packed returns the bytes of what new_array or new_string made, and how to show them.
+func (c *caller) packed(value script.Data) (data []byte, element assembler.DataType) {
+	if value.Size == 4 {
+		return c.bytesOf(value.Elements), assembler.Word
+	}
+	for _, n := range value.Elements {
+		if value.Size == 1 {
+			data = append(data, byte(n))
+		} else {
+			data = c.target.Language().ByteOrder().AppendUint16(data, uint16(n))
+		}
+	}
+	switch {
+	case value.Text:
+		return data, assembler.Text
+	case value.Size == 1:
+		return data, assembler.Byte
+	}
+	return data, assembler.Half
 }
 
 func (c *caller) passAll(values []script.Value, noun string) (words []uint32, err error) {
@@ -148,8 +175,14 @@ func (c *caller) pass(value script.Value, name string) (uint32, error) {
 			return 0, err
 		}
 		data = c.bytesOf(words)
+	case script.Data:
+		data, element = c.packed(value)
 	}
-	address, err := c.allocate(uint32(len(data)))
+	allocate := c.allocate
+	if c.guarded {
+		allocate = c.allocateGuarded
+	}
+	address, err := allocate(uint32(len(data)))
 	if err != nil {
 		return 0, err
 	}
@@ -194,13 +227,14 @@ func (e *execution) call(argument string) error {
 	}
 	var c *call
 	var before *machine.Snapshot
-	err = e.prepare(func() error {
+	var arguments script.Arguments
+	err = e.prepare(func() (err error) {
 		before = e.machine.Snapshot()
-		arguments, err := script.ParseArguments(e.ctx, scriptMachine{e.Workspace}, list)
+		e.onBench(func(m script.Machine) { arguments, err = script.ParseArguments(e.ctx, m, list) })
 		if err != nil {
 			return scriptError(e.ctx, e.session, err)
 		}
-		c, err = e.newCall(name, arguments, e.convention)
+		c, err = e.newCall(name, arguments, e.convention, arguments.Junk)
 		return err
 	})
 	if err != nil {
@@ -208,6 +242,9 @@ func (e *execution) call(argument string) error {
 	}
 	if strings.TrimSpace(list) != "" {
 		c.written = []string{strings.TrimSpace(list)}
+	}
+	for line := range strings.Lines(arguments.Input) {
+		e.input = append(e.input, strings.TrimSuffix(line, "\n"))
 	}
 	e.begin(before, func() *run { return &run{Run: e.machine.StartCall(c.entry, e.terminal), call: c} })
 	return e.play(view.Summary{})

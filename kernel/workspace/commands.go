@@ -34,7 +34,7 @@ func commandTable() []command {
 			Summary: "calls a subroutine by its contract, and shows the result",
 			Detail: "Arguments are numbers, labels, strings and lists, written in Starlark. A string or a list is put in memory and passed by its address. " +
 				"They go in the registers that the subroutine's header or the convention names, and any others go on the stack. " +
-				"`r5=3` sets one register, and `stack=[12, 5]` pushes words, listed from the top.",
+				"`r5=3` sets one register, and `stack=[12, 5]` pushes words, listed from the top. `input=\"5\\n\"` queues input, and `junk=True` fills the other registers with junk, as a test does.",
 		}},
 		{run: (*execution).showRegisters, Command: assist.Command{
 			Name: "%regs", Summary: "shows all registers and flags",
@@ -101,6 +101,12 @@ func commandTable() []command {
 			Name: "%%expect", Arguments: "NAME", Offers: assist.Diagnostics, Example: "%%expect clobbered-register",
 			Summary: "requires the cell to raise the error or finding NAME",
 			Detail:  "The cell shows its diagnostics and counts as a success, so Run All goes on. If NAME is not raised, the cell fails with `expectation-not-met`.",
+		}},
+		{run: func(e *execution, _ string) error { e.testing = true; return nil }, Command: assist.Command{
+			Name: "%%test", Script: true, Summary: "checks subroutines with a Starlark script",
+			Detail: "`expect(got, want)` makes a check, as in `expect(asm.power(3, 2), 9)`. `asm.NAME` is a label; `new_string(s)` and `new_array(list)` make data, whose `.value` can be checked after a call; " +
+				"`random_words(n)` gives numbers to try. `call(asm.f, 1, r5=3, stack=[7], input=\"5\\n\")` gives a run with `.result`, `.regs`, `.stack`, `.output`, `.depth` and `.instructions`. " +
+				"A call starts with junk in the other registers, and fails on any finding. The cell leaves the machine as it found it.",
 		}},
 		{run: func(e *execution, _ string) error { e.define = true; return nil }, Command: assist.Command{
 			Name: "%%define", Summary: "makes the cell's first label a subroutine, even if it never returns",

@@ -100,7 +100,7 @@ func (e *execution) assemble(source assembler.Source, id string) (assembly, diag
 			a.replaces = append(a.replaces, p)
 		}
 	}
-	options := assembler.Options{Environment: e.environment, Files: e.files(), Directory: path.Dir(source.File)}
+	options := assembler.Options{Environment: e.environment, Files: e.includable(), Directory: path.Dir(source.File)}
 	for _, p := range a.replaces {
 		options.Withdrawn = append(options.Withdrawn, p.definitions)
 	}
@@ -110,7 +110,7 @@ func (e *execution) assemble(source assembler.Source, id string) (assembly, diag
 	}
 	a.Change, more = e.program.Link(link.Cell{
 		Unit: a.unit, ID: id, Deleted: slices.DeleteFunc(idsOf(a.replaces), func(other string) bool { return other == id }),
-		Define: e.define, Run: e.runAsWritten, Alias: e.aliases(a.unit),
+		Define: e.define, Run: e.runAsWritten, Alias: e.aliases(a.unit), Protected: e.protects,
 	})
 	return a, append(problems, more...)
 }
@@ -169,6 +169,7 @@ func (e *execution) apply(change *link.Change, replaced []part) error {
 // adopt remembers what a source has defined, for later cells and for its withdrawal.
 func (e *execution) adopt(source assembler.Source, p part) {
 	e.environment.Adopt(p.definitions)
+	e.keepAuthority(p.definitions)
 	if p.id != "" {
 		e.parts[e.request.CellID] = append(e.parts[e.request.CellID], p)
 	}

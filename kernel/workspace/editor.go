@@ -21,7 +21,7 @@ func (w *Workspace) Help(code string, cursor int) []view.Block {
 }
 
 func (w *Workspace) notebook() assist.Notebook {
-	n := assist.Notebook{Inspector: w.inspector(), Target: w.target, Environment: w.environment, Script: scriptMachine{w}, Files: w.files()}
+	n := assist.Notebook{Inspector: w.inspector(), Target: w.target, Environment: w.environment, Script: &bench{scriptMachine: scriptMachine{w}}, Files: w.files()}
 	for _, c := range commandTable() {
 		n.Commands = append(n.Commands, c.Command)
 	}

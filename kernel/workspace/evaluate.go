@@ -11,8 +11,9 @@ import (
 )
 
 // Evaluate returns the value of a Starlark expression, as text. It changes nothing.
-func (w *Workspace) Evaluate(ctx context.Context, expression string) (string, error) {
-	return script.Evaluate(ctx, scriptMachine{w}, expression)
+func (w *Workspace) Evaluate(ctx context.Context, expression string) (value string, err error) {
+	w.onBench(func(m script.Machine) { value, err = script.Evaluate(ctx, m, expression) })
+	return value, err
 }
 
 // A scriptMachine is the workspace as Starlark sees it.
@@ -72,24 +73,7 @@ func (m scriptMachine) Read(address uint32, size int) (uint32, error) {
 	return m.machine.Memory().Peek(address, uint32(size)), nil
 }
 
-// scriptCallLimit is how many instructions a call from an expression may take.
-const scriptCallLimit = 10_000_000
-
-func (m scriptMachine) Call(ctx context.Context, name string, arguments script.Arguments) (uint32, error) {
-	defer m.machine.Restore(m.machine.Snapshot())
-	defer func(end uint32) { m.argumentsEnd = end }(m.argumentsEnd)
-	c, err := m.newCall(name, arguments, m.convention)
-	if err != nil {
-		return 0, err
-	}
-	m.machine.SetBreakpoints(nil)
-	r := m.machine.StartCall(c.entry, nil)
-	stop := r.Continue(ctx, scriptCallLimit)
-	if fault := m.explain(r, stop); fault != nil {
-		return 0, fault
-	}
-	if stop.Reason == machine.Exited || len(c.contract.Results) == 0 {
-		return 0, fmt.Errorf("%s returned no result", name)
-	}
-	return m.machine.R[c.contract.Results[0]], nil
+func (m scriptMachine) LabelAt(address uint32) (string, bool) {
+	symbol, ok := m.program.DataAt(address)
+	return symbol.Name, ok && symbol.Address == address
 }

@@ -18,6 +18,10 @@ type Request struct {
 	CellID  string   // if not empty, what this cell defined before is withdrawn
 	Deleted []string // the IDs of cells whose definitions are withdrawn
 	Console Console
+	Limit   int64 // if not 0, no run in the cell takes more instructions
+	// Answer marks a student's cell in a teacher's notebook. Its % lines are
+	// dropped, it reaches no file, and it replaces only what answers have defined.
+	Answer bool
 }
 
 // A Result is what a cell shows, and how it ended.
@@ -40,9 +44,9 @@ type execution struct {
 	errors, warnings diagnostic.List
 
 	// What the %% lines ask for.
-	define, runAsWritten bool
-	pictures             []drawing
-	expected             []diagnostic.Name
+	define, runAsWritten, testing bool
+	pictures                      []drawing
+	expected                      []diagnostic.Name
 
 	preparing bool // commands are setting up the run of the cell's own code
 	started   bool // a run has started
@@ -85,12 +89,15 @@ func (e *execution) execute() error {
 	for _, id := range e.request.Deleted {
 		e.withdraw(id, nil)
 	}
-	if topic, ok := question(e.request.Code); ok && !e.options.IgnoreCommands {
+	if topic, ok := question(e.request.Code); ok && !e.request.Answer {
 		return e.help(topic)
 	}
 	problems := e.split()
 	if err := e.invoke(e.cell.modifiers); e.report(problems...) || err != nil {
 		return errReported
+	}
+	if e.testing {
+		return e.test()
 	}
 	before, preparations := cutPreparations(e.cell)
 	if err := e.lead(before); err != nil {
@@ -113,7 +120,7 @@ func (e *execution) execute() error {
 }
 
 func (e *execution) split() (problems diagnostic.List) {
-	e.cell, problems = splitter{e.comments(), e.request.Count, e.options.IgnoreCommands}.split(e.request.Code)
+	e.cell, problems = splitter{e.comments(), e.request.Count, e.request.Answer}.split(withOwnMarkers(e.request.Code, e.target.Comment))
 	return problems
 }
 

@@ -92,7 +92,7 @@ func (e *execution) play(summary view.Summary) error {
 
 // allowance returns the moment at which a run that goes on from here meets the limit.
 func (e *execution) allowance() int64 {
-	return e.last.Frontier() + min(e.limit, math.MaxInt64-e.last.Frontier())
+	return e.last.Frontier() + min(e.runLimit(), math.MaxInt64-e.last.Frontier())
 }
 
 func (e *execution) summarize(summary view.Summary, stop machine.Stop, instructions int64) view.Summary {

@@ -22,11 +22,12 @@ const DefaultLimit = 1_000_000_000
 
 // Options sets a workspace up.
 type Options struct {
-	Machine        string // a target's name
-	Convention     string // as %convention takes it; if empty, the machine's default
-	Limit          int64  // on the instructions of a run; 0 means DefaultLimit
-	Folder         string // the only folder whose files cells may reach; if empty, they reach none
-	IgnoreCommands bool   // % and %% lines are dropped
+	Machine    string // a target's name
+	Convention string // as %convention takes it; if empty, the machine's default
+	Limit      int64  // on the instructions of a run; 0 means DefaultLimit
+	Folder     string // the only folder whose files cells may reach; if empty, they reach none
+	Marking    bool   // some cells will be answers: see Request.Answer
+	Seed       uint64 // of random_words in tests
 }
 
 // A Workspace is not safe for concurrent use, except where a method says so.
@@ -56,6 +57,8 @@ type session struct {
 	texts       cellTexts
 	latest      diagnostic.Place // the cell or file that was assembled last
 
+	teacher authority
+
 	last         *run // nil once the machine or the program has changed
 	breakpoints  []breakpoint
 	input        []string // queued by %input
@@ -69,7 +72,7 @@ func New(options Options) (*Workspace, error) {
 		return nil, err
 	}
 	w := &Workspace{options: options, settings: settings{t.Conventions()[0], cmp.Or(options.Limit, DefaultLimit)}}
-	w.session = newSession(t, w.files())
+	w.session = newSession(t, w.mounted())
 	if w.convention, err = w.parseConvention(options.Convention); err != nil {
 		return nil, err
 	}

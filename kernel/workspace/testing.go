@@ -1,0 +1,117 @@
+package workspace
+
+import (
+	"fmt"
+	"strings"
+
+	"asmbook/kernel/script"
+	"asmbook/kernel/view"
+	"asmbook/machine/diagnostic"
+)
+
+// patience is how many instructions a test spends on calls that are stopped,
+// before it gives up. A marker, which needs only the verdict, has none.
+const patience = 10 * CallLimit
+
+// test runs the cell's body as a script.
+func (e *execution) test() error {
+	e.cell.hasCode = false
+	if err := e.lead(e.cell.before); err != nil {
+		return err
+	}
+	if r := e.last; r != nil && (!r.over || r.Count() != r.Frontier()) {
+		e.endRun()
+	}
+	if err := e.finishWithdrawals(); err != nil {
+		return err
+	}
+	test := script.Test{Source: scriptText(e.cell.code), Cell: e.request.Count, Seed: e.options.Seed, Output: e.terminal, Patience: patience}
+	if e.options.Marking {
+		test.Patience = CallLimit / 10
+	}
+	var report script.Report
+	e.onBench(func(m script.Machine) { report = test.Run(e.ctx, m) })
+	if err := e.showReport(report); err != nil {
+		return err
+	}
+	return e.invoke(e.cell.after)
+}
+
+// scriptText makes Starlark of what a cell holds, line for line.
+func scriptText(code string) string {
+	lines := strings.Split(code, "\n")
+	for i, line := range lines {
+		if isMarker(line) {
+			lines[i] = ""
+		} else if !strings.Contains(code, `"""`) {
+			lines[i] = straighten(line)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// showReport shows how a test went, and returns its error.
+func (e *execution) showReport(report script.Report) error {
+	checks := view.Count(report.Passed+report.Failed, "check")
+	switch {
+	case report.Failed > 0:
+		e.show(view.Note(view.Say(view.Bad, "Failed").Add(view.Plain, fmt.Sprintf(" %d of %s; %d passed", report.Failed, checks, report.Passed))))
+		e.showFailures(report)
+	case report.Error != nil && report.Passed > 0:
+		e.show(view.Notice(checks + " passed before the test stopped"))
+	case report.Passed > 0:
+		e.show(view.Note(view.Say(view.Good, "✓").Add(view.Plain, fmt.Sprintf(" %d %s passed", report.Passed, checks[strings.Index(checks, " ")+1:]))))
+	}
+	switch {
+	case report.Error != nil:
+		return report.Error
+	case report.Failed > 0:
+		return diagnostic.Errorf(diagnostic.TestFailed, "%d of %s failed", report.Failed, checks)
+	case report.Passed == 0:
+		return diagnostic.Errorf(diagnostic.TestFailed, "the test made no check").Advisef("Add a line such as `expect(asm.double(2), 4)`.")
+	}
+	return nil
+}
+
+func (e *execution) showFailures(report script.Report) {
+	table := view.Table{Limit: 60, Columns: []view.Column{{Name: "Line", Right: true}, {Name: "Call"}, {Name: "Checked"}, {Name: "Got"}, {Name: "Wanted"}, {Name: "Why"}}}
+	for _, f := range report.Failures {
+		table.Rows = append(table.Rows, view.Cells(view.Say(view.Faint, fmt.Sprint(f.Line)), view.Say(view.Strong, f.Call), view.Say(view.Plain, f.Subject),
+			view.Say(view.Bad, f.Got), view.Say(view.Plain, f.Want), view.Say(view.Plain, strings.Join(f.Remarks, "; "))))
+	}
+	if more := report.Failed - len(report.Failures); more > 0 {
+		table.Rows = append(table.Rows, view.Cells(view.Say(view.Faint, "⋮ "+view.Count(more, "more failure"))))
+	}
+	// The errors of calls are shown and not raised, since the cell's own error is test-failed.
+	e.warnings = append(e.warnings, report.Problems...)
+	e.show(table, view.Diagnostics(report.Problems))
+	if report.GaveUp {
+		e.show(view.Notice("The rest of the test was skipped, as its calls take so long to fail."))
+	}
+	if report.Repeat != "" {
+		e.show(view.Note(view.Say(view.Plain, "To repeat the first in a cell of its own: ").Add(view.Code, report.Repeat)))
+	}
+}
+
+// isMarker reports whether a line is only a comment, in any style, that starts or ends one of nbgrader's regions.
+func isMarker(line string) bool {
+	words := strings.Trim(line, " \t\r#@;/*%-=!<>")
+	region, begins := strings.CutPrefix(words, "BEGIN ")
+	region, ends := strings.CutPrefix(region, "END ")
+	known := region == "SOLUTION" || region == "HIDDEN TESTS" || region == "MARK SCHEME"
+	return known && (begins || ends) && strings.Contains(line, "/*") == strings.Contains(line, "*/")
+}
+
+// withOwnMarkers rewrites such lines as comments of the machine's.
+func withOwnMarkers(code, comment string) string {
+	if !strings.Contains(code, "BEGIN ") {
+		return code
+	}
+	lines := strings.Split(code, "\n")
+	for i, line := range lines {
+		if isMarker(line) && !strings.HasPrefix(strings.TrimSpace(line), comment) {
+			lines[i] = comment + " " + line
+		}
+	}
+	return strings.Join(lines, "\n")
+}
