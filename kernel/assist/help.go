@@ -216,6 +216,8 @@ func (n Notebook) routine(name string) view.Block {
 func (n Notebook) contract(symbol link.Symbol) view.Block {
 	contract, amended := n.Convention.Contract(symbol.Contract), *n.Convention
 	amended.Arguments, amended.Results, amended.Preserved = contract.Arguments, contract.Results, contract.Preserved
+	amended.Name += ", as it applies to " + symbol.Name
+	amended.Summary = ""
 	blocks := view.Blocks{}
 	switch header := symbol.Contract; {
 	case header.StackVaries:

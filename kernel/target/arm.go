@@ -27,7 +27,7 @@ func armTarget(name, title string, language func() *assembler.Language, isa func
 ) *Target {
 	return &Target{
 		Name: name, Title: title, Family: "arm", Comment: "@", Extension: ".s",
-		Arguments: machine.Range{Start: 0x3800_0000, Size: 16 << 20},
+		Arguments: machine.Range{Start: 0x3C00_0000, Size: 16 << 20},
 		stems:     armStems, conventions: armConventions,
 		Link: sync.OnceValue(func() link.Target {
 			s := surroundings()

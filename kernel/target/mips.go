@@ -14,7 +14,7 @@ import (
 func mips32() *Target {
 	return &Target{
 		Name: "mips", Title: "MIPS", Family: "mips", Comment: "#", Extension: ".s",
-		Arguments:   machine.Range{Start: 0x3800_0000, Size: 16 << 20},
+		Arguments:   machine.Range{Start: 0x3C00_0000, Size: 16 << 20},
 		conventions: func(isa *machine.ISA) []*linkage.Convention { return conventionsFor(isa, o32(isa)) },
 		Link: sync.OnceValue(func() link.Target {
 			return link.Target{}

@@ -42,7 +42,7 @@ func (s *session) newCall(name string, arguments script.Arguments, convention *l
 		return nil, s.undefined(name)
 	}
 	if symbol.Kind == link.DataSymbol {
-		return nil, badCommand("%s is data, so it cannot be called", name).Advisef("`%%mem %s` shows it.", name)
+		return nil, badCommand("%s is data, so it cannot be called", name).Advisef("%%mem %s shows it.", name)
 	}
 	c := &caller{s, call{name: symbol.Name, entry: symbol.Value(), contract: convention.ContractAt(s.contracted(), symbol.Value())}, guarded}
 	err := c.place(arguments, convention)

@@ -139,9 +139,10 @@ func commandTable() []command {
 			Summary: "shows the machine, or starts afresh on another",
 		}},
 		{run: (*execution).chooseConvention, Command: assist.Command{
-			Name: "%convention", Arguments: "[NAME] [PART=REGISTERS...]", Offers: assist.Conventions, Words: conventionParts(), Example: "%convention preserved=r4-r12",
+			Name: "%convention", Arguments: "[NAME] [PART=VALUE...]", Offers: assist.Conventions, Words: conventionParts(), Example: "%convention preserved=r4-r12",
 			Summary: "shows or sets the calling convention that runs are checked against",
-			Detail:  "`preserved=`, `arguments=`, `results=` and `dangerous=` each replace one part of the convention, and so make a custom one. `%convention none` turns the checks off.",
+			Detail:  "`preserved=`, `arguments=`, `results=` and `dangerous=` each replace one part of the convention, and so make a custom one. " +
+				"`align=8` asks for a stack pointer that is a multiple of 8 at each call. `%convention none` turns the checks off.",
 		}},
 		{run: (*execution).chooseLimit, Command: assist.Command{
 			Name: "%limit", Arguments: "[N]", Example: "%limit 5000",
@@ -183,7 +184,7 @@ func (c *command) isModifier() bool { return strings.HasPrefix(c.Name, "%%") }
 func (c *command) check(argument string) *diagnostic.Diagnostic {
 	switch given := strings.TrimSpace(argument) != ""; {
 	case given && c.Arguments == "":
-		return badCommand("%s takes nothing after it", c.Name).Advisef("Write `%s` alone on its line.", c.Name)
+		return badCommand("%s takes nothing after it", c.Name).Advisef("Write %s alone on its line.", c.Name)
 	case !given && c.Arguments != "" && c.Arguments[0] != '[':
 		return badCommand("%s needs more after it", c.Name).Advisef("%s", c.usage())
 	}
@@ -192,17 +193,17 @@ func (c *command) check(argument string) *diagnostic.Diagnostic {
 
 func (c *command) usage() string {
 	if c.Example == "" {
-		return "Write `" + c.Syntax() + "`."
+		return "Write " + c.Syntax() + "."
 	}
-	return "Write `" + c.Syntax() + "`, as in `" + c.Example + "`."
+	return "Write " + c.Syntax() + ", as in " + c.Example + "."
 }
 
 func unknownCommand(name string) *diagnostic.Diagnostic {
 	d := diagnostic.Errorf(diagnostic.UnknownCommand, "there is no command %.40s", name)
 	if meant, ok := diagnostic.Closest(name, slices.Values(CommandNames())); ok {
-		return d.Advisef("Did you mean `%s`?", meant)
+		return d.Advisef("Did you mean %s?", meant)
 	}
-	return d.Advisef("`%%help` lists the commands.")
+	return d.Advisef("%%help lists the commands.")
 }
 
 func badCommand(format string, args ...any) *diagnostic.Diagnostic {

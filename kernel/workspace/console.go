@@ -129,7 +129,17 @@ func (t *terminal) ReadLine(ctx context.Context) (string, error) {
 	return strings.TrimSuffix(line, "\r") + "\n", nil
 }
 
+// maxQueuedInput bounds the bytes that %input holds for programs yet to read them.
+const maxQueuedInput = 1 << 20
+
 func (e *execution) queueInput(text string) error {
+	size := len(text)
+	for _, line := range e.input {
+		size += len(line) + 1
+	}
+	if size > maxQueuedInput {
+		return diagnostic.Errorf(diagnostic.TooLarge, "%%input may queue %d MiB", maxQueuedInput>>20)
+	}
 	e.input = append(e.input, text)
 	return nil
 }

@@ -139,10 +139,13 @@ func (e *execution) runSource(source assembler.Source, id string, preparations [
 	}
 	e.adopt(source, part{id, a.unit.Definitions})
 	summary := summaryOf(a.Change)
-	e.preparing = a.Runs
+	if !a.Runs {
+		e.show(summary)
+		return e.invoke(preparations)
+	}
+	e.preparing = true
 	err := e.invoke(preparations)
-	e.preparing = false
-	if err != nil || !a.Runs {
+	if e.preparing = false; err != nil {
 		e.show(summary)
 		return err
 	}

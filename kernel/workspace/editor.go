@@ -44,7 +44,7 @@ func (e *execution) help(topic string) error {
 	}
 	d := badCommand("there is no help on %.40s", topic).Advisef("Ask about a command, an instruction, a register, a label or a finding.")
 	if meant, ok := notebook.Closest(topic); ok {
-		d.Advisef("Did you mean `%s`?", meant)
+		d.Advisef("Did you mean %s?", meant)
 	}
 	return d
 }

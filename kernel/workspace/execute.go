@@ -242,7 +242,7 @@ func (e *execution) settleExpectations() {
 	e.show(view.Diagnostics(e.errors))
 	e.errors = nil
 	for _, name := range unmet {
-		d := diagnostic.Errorf(diagnostic.ExpectationNotMet, "the cell did not raise %s", name).Advisef("It raised nothing. If the code is now right, remove the `%%%%expect` line.")
+		d := diagnostic.Errorf(diagnostic.ExpectationNotMet, "the cell did not raise %s", name).Advisef("It raised nothing. If the code is now right, remove the %%%%expect line.")
 		if len(raised) > 0 {
 			d.Advisef("It raised %s.", strings.Join(slices.Compact(raised), " and "))
 		}

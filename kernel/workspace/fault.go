@@ -36,11 +36,11 @@ type phrases struct{ limit, interrupt string }
 
 func (s *session) phrases() phrases {
 	if s.wholeFiles {
-		return phrases{limit: "Check that each loop can end. If the program is just long, raise `--limit`."}
+		return phrases{limit: "Check that each loop can end. If the program is just long, raise --limit."}
 	}
 	return phrases{
-		limit:     "Check that each loop can end. If the run is just long, `%continue` goes on, and `%limit` sets how far.",
-		interrupt: "`%continue` goes on from here.",
+		limit:     "Check that each loop can end. If the run is just long, %continue goes on, and %limit sets how far.",
+		interrupt: "%continue goes on from here.",
 	}
 }
 

@@ -114,9 +114,9 @@ func (s *session) undefined(name string) *diagnostic.Diagnostic {
 		}
 	})
 	if ok {
-		return d.Advisef("Did you mean `%s`?", meant)
+		return d.Advisef("Did you mean %s?", meant)
 	}
-	return d.Advisef("Run the cell that defines it first. `%%symbols` lists the labels.")
+	return d.Advisef("Run the cell that defines it first. %%symbols lists the labels.")
 }
 
 // register finds a register by one of its own names, or by an alias from a cell.

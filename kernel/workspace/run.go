@@ -46,9 +46,7 @@ func (e *execution) endRun() {
 		return
 	}
 	e.last = nil
-	if !r.over || r.Count() != r.Frontier() {
-		e.machine.Restore(r.next)
-	}
+	e.machine.Restore(r.next)
 	if r.over {
 		return
 	}

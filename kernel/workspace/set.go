@@ -61,9 +61,9 @@ func (s *session) writable(name string) (machine.Register, error) {
 	r, ok := s.register(name)
 	switch {
 	case !ok:
-		return r, diagnostic.Errorf(diagnostic.BadOperand, "%s has no register %.40s", s.target.Name, name).Advisef("`%%regs` lists the registers.")
+		return r, diagnostic.Errorf(diagnostic.BadOperand, "%s has no register %.40s", s.target.Name, name).Advisef("%%regs lists the registers.")
 	case r.Kind == machine.ProgramCounter:
-		return r, badCommand("%s cannot be set, since each run starts at its own code", r.Name).Advisef("Use `%%call` to run a subroutine.")
+		return r, badCommand("%s cannot be set, since each run starts at its own code", r.Name).Advisef("Use %%call to run a subroutine.")
 	case r.Slot < machine.CoreRegisters && !s.machine.ISA.Tracked.Has(r.Slot) || r.Slot == machine.Zero:
 		return r, badCommand("%s is always zero", r.Name).Advisef("Use another register.")
 	}

@@ -63,7 +63,7 @@ func (e *execution) chooseConvention(argument string) error {
 }
 
 func conventionParts() []string {
-	return []string{"preserved=", "arguments=", "results=", "dangerous="}
+	return []string{"preserved=", "arguments=", "results=", "dangerous=", "align="}
 }
 
 // parseConvention reads a preset's name, amendments to it or to the present convention, or both.
@@ -99,6 +99,9 @@ func (w *Workspace) parseConvention(text string) (*linkage.Convention, error) {
 
 // amend replaces one part of a convention. A register that it moves there leaves any part that contradicts it.
 func (s *session) amend(c *linkage.Convention, amendment setting) error {
+	if strings.EqualFold(amendment.name, "align") {
+		return align(c, amendment.value)
+	}
 	registers, err := s.registerList(amendment.value)
 	if err != nil {
 		return err
@@ -120,6 +123,17 @@ func (s *session) amend(c *linkage.Convention, amendment setting) error {
 	return nil
 }
 
+func align(c *linkage.Convention, bytes string) error {
+	n, err := parseWord(bytes)
+	if err != nil || n&(n-1) != 0 {
+		return badCommand("align= takes a power of two, such as 8")
+	}
+	if c.Alignment = n; n <= 4 {
+		c.Alignment = 0
+	}
+	return nil
+}
+
 // registerList reads a list such as "r4-r11, lr" or "$s0-$s7".
 func (s *session) registerList(text string) (list []machine.Reg, err error) {
 	text = strings.NewReplacer(",", " ", "{", "", "}", "", " - ", "-", "..", "-").Replace(text)
@@ -135,7 +149,7 @@ func (s *session) registerList(text string) (list []machine.Reg, err error) {
 		high, highOK := s.register(last)
 		if !lowOK || !highOK || low.Kind != machine.Integer || high.Kind != machine.Integer || low.Slot > high.Slot || high.Slot >= machine.CoreRegisters {
 			return nil, diagnostic.Errorf(diagnostic.BadOperand, "%.40s is not a register of %s, or a rising range of them", item, s.target.Name).
-				Advisef("`%%regs` lists the registers.")
+				Advisef("%%regs lists the registers.")
 		}
 		list = slices.AppendSeq(list, (machine.Span(low.Slot, high.Slot) & s.machine.ISA.Tracked).All())
 	}

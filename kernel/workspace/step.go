@@ -18,7 +18,7 @@ import (
 func (s *session) lastRun() (*run, error) {
 	if s.last == nil {
 		return nil, badCommand("there is no run to go through").
-			Advisef("Run some code or a `%%call` first. A cell that defines or sets something ends the run before it.")
+			Advisef("Run some code or a %%call first. A cell that defines or sets something ends the run before it.")
 	}
 	return s.last, nil
 }
@@ -185,7 +185,7 @@ func (s *session) checkBreakable(where string) error {
 		return err
 	}
 	if _, isData := s.program.DataAt(address); isData || !s.program.PlaceAt(address).Known() {
-		return badCommand("there is no instruction at %s", where).Advisef("`%%list` shows the addresses of instructions.")
+		return badCommand("there is no instruction at %s", where).Advisef("%%list shows the addresses of instructions.")
 	}
 	return nil
 }

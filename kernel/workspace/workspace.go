@@ -90,7 +90,7 @@ func targetNamed(name string) (*target.Target, error) {
 func notAmong(kind, name string, choices []string) *diagnostic.Diagnostic {
 	d := badCommand("there is no %s %.40s; choose from %s", kind, name, strings.Join(choices, ", "))
 	if meant, ok := diagnostic.Closest(name, slices.Values(choices)); ok {
-		d.Advisef("Did you mean `%s`?", meant)
+		d.Advisef("Did you mean %s?", meant)
 	}
 	return d
 }

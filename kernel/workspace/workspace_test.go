@@ -1,0 +1,323 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"asmbook/kernel/view"
+	"asmbook/machine/diagnostic"
+)
+
+// A bench is a workspace that counts its cells.
+type bench struct {
+	*Workspace
+	t     interface{ Fatalf(string, ...any) }
+	count int
+}
+
+func newBench(t interface{ Fatalf(string, ...any) }, options Options) *bench {
+	w, err := New(options)
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+	return &bench{Workspace: w, t: t}
+}
+
+func (b *bench) try(ctx context.Context, request Request) Result {
+	b.count++
+	request.Count = b.count
+	return b.Execute(ctx, request)
+}
+
+// run executes a cell that must succeed.
+func (b *bench) run(code string) {
+	if result := b.try(context.Background(), Request{Code: code}); len(result.Errors) > 0 {
+		b.t.Fatalf("%s\n%s", code, view.Text(view.Diagnostics(result.Errors)))
+	}
+}
+
+func (b *bench) fails(ctx context.Context, request Request, want diagnostic.Name) {
+	if result := b.try(ctx, request); len(result.Errors) == 0 || result.Errors[0].Name != want {
+		b.t.Fatalf("%.200s\nwant %s, got %q", request.Code, want, view.Text(view.Diagnostics(result.Errors)))
+	}
+}
+
+func (b *bench) evaluate(expression string) string {
+	value, err := b.Evaluate(context.Background(), expression)
+	if err != nil {
+		b.t.Fatalf("%s: %v", expression, err)
+	}
+	return value
+}
+
+func (b *bench) holds(condition string) {
+	if b.evaluate(condition) != "True" {
+		b.t.Fatalf("%s does not hold", condition)
+	}
+}
+
+// writerFunc makes a writer of a function.
+type writerFunc func([]byte)
+
+func (f writerFunc) Write(p []byte) (int, error) {
+	f(p)
+	return len(p), nil
+}
+
+func TestOutputAppearsDuringARunThatCanBeInterruptedAndContinued(t *testing.T) {
+	b := newBench(t, Options{Machine: "arm", Limit: 1e14})
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	code := "mov r0, #'x'\nbl putchar\nmov r4, #0\nmov r5, #0\nspin: adds r4, #1\nadc r5, #0\nb spin"
+	b.fails(ctx, Request{Code: code, Console: Console{Output: writerFunc(func([]byte) { interrupt() })}}, diagnostic.Interrupted)
+	b.run("%step 3")
+	b.run("nop")
+	b.holds("regs.r4 == 0")
+}
+
+func TestAnInterruptAtAPromptAsksAgainWhenContinued(t *testing.T) {
+	b := newBench(t, Options{Machine: "arm"})
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	var printed strings.Builder
+	b.fails(ctx, Request{Code: "mov r0, #'?'\nbl putchar\nbl getchar", Console: Console{Output: &printed, ReadLine: func(context.Context) (string, error) {
+		if printed.String() != "?" {
+			t.Errorf("the prompt came after %q, want it after the question", printed.String())
+		}
+		interrupt()
+		return "", context.Canceled
+	}}}, diagnostic.Interrupted)
+	b.run("%input y\n%continue")
+	b.holds("regs.r0 == ord('y')")
+}
+
+func TestAPanicCostsOneCell(t *testing.T) {
+	b := newBench(t, Options{Machine: "arm"})
+	b.run("mov r4, #1")
+	broken := Console{ReadLine: func(context.Context) (string, error) { panic("broken") }}
+	b.fails(t.Context(), Request{Code: "mov r4, #2\nbl getchar", Console: broken}, diagnostic.InternalError)
+	b.run("add r4, #10")
+	b.holds("regs.r4 == 11")
+}
+
+func TestBatchesHoldWholeCharacters(t *testing.T) {
+	var batches []string
+	p := printer{output: writerFunc(func(batch []byte) { batches = append(batches, string(batch)) })}
+	for _, c := range []byte("é\xff€\xe2") {
+		if _, err := p.Write([]byte{c}); err != nil {
+			t.Fatal(err)
+		}
+		p.flush(false)
+	}
+	p.flush(true)
+	if diff := cmp.Diff([]string{"é", "\uFFFD", "€", "\uFFFD"}, batches); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestIgnoredCommandsDoNothing(t *testing.T) {
+	b := newBench(t, Options{Machine: "cortex-m", IgnoreCommands: true, Limit: 10})
+	b.run("%%expect bad-address\n%set r1=5\n%limit 1000\nMOV R0, #1\n%nonsense")
+	b.holds("(regs.r0, regs.r1) == (1, 0)")
+	b.fails(t.Context(), Request{Code: "up: ADD R0, #1\nB up"}, diagnostic.InstructionLimit)
+}
+
+func TestNoPathLeadsOutOfTheFolder(t *testing.T) {
+	outside, inside := t.TempDir(), t.TempDir()
+	secret := filepath.Join(outside, "secret.s")
+	if err := os.WriteFile(secret, []byte("NOP\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	for name, to := range map[string]string{"link.s": secret, "out": outside, "dangling.s": filepath.Join(outside, "new.s")} {
+		if err := os.Symlink(to, filepath.Join(inside, name)); err != nil {
+			t.Skip(err)
+		}
+	}
+	for _, folder := range []string{inside, ""} {
+		b := newBench(t, Options{Machine: "cortex-m", Folder: folder})
+		b.run("NOP")
+		for _, code := range []string{"%load link.s", "%load out/secret.s", "%load " + secret, `.include "link.s"`, "%export link.s", "%export out/new.s", "%export dangling.s"} {
+			b.fails(t.Context(), Request{Code: code}, diagnostic.BadFile)
+		}
+	}
+	if entries, err := os.ReadDir(outside); err != nil || len(entries) != 1 {
+		t.Errorf("the folder outside holds %v (%v)", entries, err)
+	}
+}
+
+func TestAnEditedExportIsNotReplaced(t *testing.T) {
+	folder := t.TempDir()
+	b := newBench(t, Options{Machine: "cortex-m", Folder: folder})
+	b.run("NOP\n%export out.s")
+	text, err := os.ReadFile(filepath.Join(folder, "out.s"))
+	if err != nil || os.WriteFile(filepath.Join(folder, "out.s"), append(text, "@ mine\n"...), 0o666) != nil {
+		t.Fatal("cannot edit the export:", err)
+	}
+	b.fails(t.Context(), Request{Code: "%export out.s"}, diagnostic.BadFile)
+}
+
+func TestLimits(t *testing.T) {
+	b := newBench(t, Options{Machine: "cortex-m"})
+	for _, code := range []string{
+		strings.Repeat("%regs\n", maxCommands+1),
+		strings.Repeat("%input "+strings.Repeat("x", maxQueuedInput/2)+"\n", 3),
+		"%call strlen([0] * 1000000000)",
+	} {
+		b.fails(t.Context(), Request{Code: code}, diagnostic.TooLarge)
+	}
+}
+
+func TestLineEndingsAndMarksDoNotMatter(t *testing.T) {
+	const code = "%%calls\n%set r0=-2\nADD R0, #1\n%mem sp 1\n"
+	show := func(code string) string {
+		result := newBench(t, Options{Machine: "cortex-m"}).try(t.Context(), Request{Code: code})
+		return view.Text(append(result.Blocks, view.Diagnostics(result.Errors))...)
+	}
+	for _, variant := range []string{
+		strings.ReplaceAll(code, "\n", "\r\n"), strings.ReplaceAll(code, "\n", "\r"), "\uFEFF" + code,
+		strings.ReplaceAll(code, " ", "\u00A0"), strings.ReplaceAll(code, "-", "–"), strings.ToUpper(code),
+	} {
+		if diff := cmp.Diff(show(code), show(variant)); diff != "" {
+			t.Errorf("%q:\n%s", variant, diff)
+		}
+	}
+}
+
+func TestIsComplete(t *testing.T) {
+	b := newBench(t, Options{Machine: "cortex-m"})
+	for code, want := range map[string]bool{
+		"": true, "MOV R0, #1": true, "%regs": true, "ADC?": true, "f:\nBX LR\n": true,
+		"f:": false, "f: MOV R0, #1": false, "f MOV R0, #1": false, "%%trace": false, ".data": false, "@ header": false, "f:\nBX LR": false,
+	} {
+		if b.IsComplete(code) != want {
+			t.Errorf("IsComplete(%q) is not %v", code, want)
+		}
+	}
+}
+
+func TestTheManualHasEveryCommand(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/commands.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range commandTable() {
+		if syntax := "`" + strings.ReplaceAll(c.Syntax(), "|", `\|`) + "`"; !strings.Contains(string(manual), syntax) {
+			t.Errorf("the manual lacks %s", syntax)
+		}
+	}
+}
+
+func TestTheDebuggerStepsThroughAnEarlierCell(t *testing.T) {
+	const callee, caller = "double:\n  ADD R0, R0\n  BX LR", "MOV R0, #3\nBL double\nBL double\nBL abs\nMOV R1, #0\nNOP"
+	b := newBench(t, Options{Machine: "cortex-m"})
+	b.run(callee)
+	motions := []Motion{StepOver, StepOver, StepIn, StepOut, StepIn, Continue}
+	var got []string
+	b.Attach(func(_ context.Context, pause Pause) Motion {
+		b.SetBreakpoints(callee, nil)
+		line := pause.Reason
+		for _, frame := range pause.Stack {
+			line += fmt.Sprintf(" %s:%d", frame.Name, frame.Line)
+			if want := map[string]string{"double": callee, "top level": caller}[frame.Name]; frame.Code != want {
+				t.Errorf("%s is in %q", frame.Name, frame.Code)
+			}
+		}
+		got = append(got, line+" "+b.Variables()[0].Variables[0].Value+" "+b.evaluate("asm.double(1)"))
+		return motions[len(got)-1]
+	})
+	b.SetBreakpoints(callee, []int{1})
+	b.run(caller)
+	want := []string{
+		"breakpoint double:2 top level:2 0x00000003 3 2",
+		"step double:3 top level:2 0x00000006 6 2",
+		"step top level:3 0x00000006 6 2",
+		"step double:2 top level:3 0x00000006 6 2",
+		"step top level:4 0x0000000C 12 2",
+		"step top level:5 0x0000000C 12 2",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestTheDebuggerPausesALongRun(t *testing.T) {
+	b := newBench(t, Options{Machine: "arm", Limit: 1e14})
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	reason := ""
+	b.Attach(func(_ context.Context, pause Pause) Motion {
+		reason = pause.Reason
+		interrupt()
+		return Continue
+	})
+	code := "mov r0, #'x'\nbl putchar\nmov r4, #0\nmov r5, #0\nspin: adds r4, #1\nadc r5, #0\nb spin"
+	b.fails(ctx, Request{Code: code, Console: Console{Output: writerFunc(func([]byte) { b.Pause() })}}, diagnostic.Interrupted)
+	if reason != "pause" {
+		t.Errorf("the reason is %q", reason)
+	}
+}
+
+// FuzzCommands puts any text in a cell of a notebook that has a stopped run.
+func FuzzCommands(f *testing.F) {
+	for _, c := range commandTable() {
+		f.Add(c.Name)
+		f.Add(c.Example + "\nBL power")
+	}
+	f.Fuzz(func(t *testing.T, code string) {
+		b := newBench(t, Options{Machine: "cortex-m", Limit: 2000})
+		b.run(".data\nbuffer: .word 1, 2\ntotal: .asciz \"ab\"\n.text\npower: PUSH {R4, LR}\nfill: POP {R4, PC}")
+		b.run("%break fill\nBL power")
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		result := b.try(ctx, Request{Code: code})
+		view.Render(result.Blocks...)
+		if result.Errors.Has(diagnostic.InternalError) {
+			t.Fatal(view.Text(view.Diagnostics(result.Errors)))
+		}
+		for cursor := range min(len(code), 40) {
+			if c := b.Complete(code, cursor); c.Start < 0 || c.Start > c.End || c.End != cursor {
+				t.Fatalf("a completion at %d replaces %d to %d", cursor, c.Start, c.End)
+			}
+			b.Help(code, cursor)
+		}
+		b.IsComplete(code)
+		b.run("%break off\nstop:")
+	})
+}
+
+// BenchmarkCell measures a cell that redefines a subroutine and data and calls
+// it, in a notebook that has run so many such cells already.
+func BenchmarkCell(b *testing.B) {
+	const code = ".data\nn: .word 3\n.text\nf: PUSH {R4, LR}\nLDR R4, =n\nLDR R0, [R4]\nPOP {R4, PC}\nBL g"
+	for _, earlier := range []int{1, 5000} {
+		b.Run(fmt.Sprint("after=", earlier), func(b *testing.B) {
+			var w *bench
+			for i := range b.N {
+				if i%200 == 0 {
+					b.StopTimer()
+					w = newBench(b, Options{Machine: "cortex-m"})
+					w.run("%%define\ng: B f")
+					for range earlier {
+						w.run(code)
+					}
+					b.StartTimer()
+				}
+				w.run(code)
+			}
+			b.StopTimer()
+			var stats runtime.MemStats
+			runtime.GC()
+			runtime.ReadMemStats(&stats)
+			b.ReportMetric(float64(stats.HeapAlloc)/(1<<20), "MiB")
+			runtime.KeepAlive(w)
+		})
+	}
+}
