@@ -8,7 +8,8 @@ import (
 // The debugger's protocol speaks of files. JupyterLab and the kernel each work a
 // cell's path out from its text, so no file need exist.
 const (
-	pathPrefix = "/asmbook/cell-"
+	// JupyterLab shows "Cell [3]" in place of a path only if the path holds "ipykernel_".
+	pathPrefix = "/asmbook/like_ipykernel_"
 	pathSuffix = ".s"
 	hashSeed   = 0x41534d
 )

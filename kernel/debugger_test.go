@@ -131,7 +131,7 @@ func TestPausingARunningCell(t *testing.T) {
 func TestCellPaths(t *testing.T) {
 	p := start(t, "cortex-m")
 	for code, want := range map[string]string{"": "821333178", "B": "3319006205", "BX": "3747766080", "NOP": "2633833642", "BX LR": "3188272536", "@ é😀\nNOP": "733350221"} {
-		if got := debug[object](p, "dumpCell", object{"code": code})["sourcePath"]; got != "/asmbook/cell-"+want+".s" {
+		if got := debug[object](p, "dumpCell", object{"code": code})["sourcePath"]; !strings.HasSuffix(fmt.Sprint(got), "_"+want+".s") {
 			t.Errorf("the path of %q is %s, want the hash %s", code, got, want)
 		}
 	}

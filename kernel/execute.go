@@ -50,19 +50,17 @@ func report(list diagnostic.List) *wire.Error {
 	return &wire.Error{Name: string(list[0].Name), Value: list[0].Message, Traceback: view.Traceback(list)}
 }
 
-func (k *Kernel) execute(ctx context.Context, m queued) wire.ExecuteReply {
+func (k *Kernel) execute(ctx context.Context, m queued) any {
+	if m.aborted { // with no count, which JupyterLab would show beside a cell that never ran
+		return wire.Reply{Status: wire.Aborted}
+	}
 	request := wire.ExecuteRequest{StoreHistory: true, AllowStdin: true, StopOnError: true}
 	reply := wire.ExecuteReply{Reply: success(), Expressions: map[string]wire.Value{}}
-	switch problem := decode(m.Message, &request); {
-	case problem != nil:
+	if problem := decode(m.Message, &request); problem != nil {
 		reply.Reply = failure(problem)
-	case m.aborted:
-		reply.Status = wire.Aborted
-	default:
-		if reply.Error = k.runCell(ctx, m.Message, request); reply.Error == nil {
-			reply.Expressions = k.evaluate(ctx, request.Expressions)
-			break
-		}
+	} else if reply.Error = k.runCell(ctx, m.Message, request); reply.Error == nil {
+		reply.Expressions = k.evaluate(ctx, request.Expressions)
+	} else {
 		reply.Status = wire.Failed
 		if request.StopOnError && !request.Silent {
 			k.abortQueue(m.Session)

@@ -14,14 +14,14 @@ import (
 // processor time and memory that a thousand small cells take. Each cell changes
 // one value and shows it.
 func BenchmarkKernels(b *testing.B) {
-	python := testtool.Python(b, "ipykernel", "xpython_launcher")
+	python, xpython := testtool.Python(b, "ipykernel"), testtool.Program(b, "xpython")
 	for _, k := range []struct {
 		name, cell string
 		argv       []string
 	}{
 		{"asmbook", "MOVW R0, #%d", []string{program, "kernel"}},
 		{"ipykernel", "x = %d\nx", []string{python, "-m", "ipykernel_launcher", "-f"}},
-		{"xeus-python", "x = %d\nx", []string{python, "-m", "xpython_launcher", "-f"}},
+		{"xeus-python", "x = %d\nx", []string{xpython, "-f"}},
 	} {
 		b.Run(k.name, func(b *testing.B) {
 			b.Setenv("HOME", b.TempDir())

@@ -66,6 +66,7 @@ func TestInTheBrowser(t *testing.T) {
 		{"completion", browser.acceptCompletion},
 		{"help", browser.openHelp},
 		{"debugger", browser.debug},
+		{"run all", browser.runAllStopsAtAnError},
 		{"notebook7", browser.visitNotebook7},
 	} {
 		if !t.Run(step.name, func(t *testing.T) { b.t = t; step.take(b) }) {
@@ -133,13 +134,24 @@ func (b browser) debug() {
 	b.press(kb.Enter, chromedp.KeyModifiers(chromedp.ModifierShift))
 	b.see(".jp-DebuggerEditor-highlight", "ADD  R0")
 	b.see(".jp-DebuggerCallstack", "twice")
+	b.see(".jp-DebuggerCallstack", "Cell [1]")
 	b.see(".jp-DebuggerVariables", "0x00000015")
 	b.picture("debugger")
 	b.command("debugger:stepOut", "{}")
 	b.see(".jp-DebuggerEditor-highlight", "MOV  R1")
 	b.command("debugger:continue", "{}")
 	b.await("%s.querySelector('.jp-InputPrompt').textContent == '[3]:'", cell(1))
-	b.picture("debugged")
+}
+
+// runAllStopsAtAnError relies on the third cell, which is a bare mnemonic.
+func (b browser) runAllStopsAtAnError() {
+	b.click("document.querySelector('.jp-DebuggerBugButton')")
+	b.await("!document.querySelector('.cm-breakpoint-gutter')")
+	b.command("notebook:run-all-cells", "{}")
+	b.see(".jp-OutputArea", "bad-operand")
+	b.await("%s.content.widgets.every(cell => cell.model.executionState == 'idle')", notebook)
+	b.await("%s.querySelector('.jp-InputPrompt').textContent == '[ ]:'", cell(3))
+	b.picture("error")
 	b.command("docmanager:save", "{}")
 	b.await("!%s.context.model.dirty", notebook)
 }
