@@ -64,15 +64,15 @@ func (d dialect) program(t *rapid.T) []string {
 }
 
 // after returns a notebook that has run some cells.
-func (d dialect) after(t *rapid.T, cells ...string) *bench {
-	b := newBench(t, Options{Machine: d.machine, Limit: 5000})
+func (d dialect) after(t *rapid.T, cells ...string) *notebook {
+	b := newNotebook(t, Options{Machine: d.machine, Limit: 5000})
 	for _, cell := range append([]string{d.definitions}, cells...) {
 		b.run(cell)
 	}
 	return b
 }
 
-func (d dialect) same(t *rapid.T, want string, b *bench) {
+func (d dialect) same(t *rapid.T, want string, b *notebook) {
 	if got := b.evaluate(d.state); got != want {
 		t.Fatalf("the state is\n%s, want\n%s", got, want)
 	}
@@ -129,7 +129,7 @@ func TestChecksAndPicturesChangeNothing(t *testing.T) {
 
 func TestSplittingIntoCellsChangesNothing(t *testing.T) {
 	check(t, func(t *rapid.T, d dialect, statements []string) {
-		whole := newBench(t, Options{Machine: d.machine})
+		whole := newNotebook(t, Options{Machine: d.machine})
 		whole.run(d.definitions + "\n" + strings.Join(statements, "\n"))
 		d.same(t, whole.evaluate(d.state), d.after(t, statements...))
 	})

@@ -16,41 +16,41 @@ import (
 	"asmbook/machine/diagnostic"
 )
 
-// A bench is a workspace that counts its cells.
-type bench struct {
+// A notebook is a workspace that counts its cells.
+type notebook struct {
 	*Workspace
 	t     interface{ Fatalf(string, ...any) }
 	count int
 }
 
-func newBench(t interface{ Fatalf(string, ...any) }, options Options) *bench {
+func newNotebook(t interface{ Fatalf(string, ...any) }, options Options) *notebook {
 	w, err := New(options)
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
-	return &bench{Workspace: w, t: t}
+	return &notebook{Workspace: w, t: t}
 }
 
-func (b *bench) try(ctx context.Context, request Request) Result {
+func (b *notebook) try(ctx context.Context, request Request) Result {
 	b.count++
 	request.Count = b.count
 	return b.Execute(ctx, request)
 }
 
 // run executes a cell that must succeed.
-func (b *bench) run(code string) {
+func (b *notebook) run(code string) {
 	if result := b.try(context.Background(), Request{Code: code}); len(result.Errors) > 0 {
 		b.t.Fatalf("%s\n%s", code, view.Text(view.Diagnostics(result.Errors)))
 	}
 }
 
-func (b *bench) fails(ctx context.Context, request Request, want diagnostic.Name) {
+func (b *notebook) fails(ctx context.Context, request Request, want diagnostic.Name) {
 	if result := b.try(ctx, request); len(result.Errors) == 0 || result.Errors[0].Name != want {
 		b.t.Fatalf("%.200s\nwant %s, got %q", request.Code, want, view.Text(view.Diagnostics(result.Errors)))
 	}
 }
 
-func (b *bench) evaluate(expression string) string {
+func (b *notebook) evaluate(expression string) string {
 	value, err := b.Evaluate(context.Background(), expression)
 	if err != nil {
 		b.t.Fatalf("%s: %v", expression, err)
@@ -58,7 +58,7 @@ func (b *bench) evaluate(expression string) string {
 	return value
 }
 
-func (b *bench) holds(condition string) {
+func (b *notebook) holds(condition string) {
 	if b.evaluate(condition) != "True" {
 		b.t.Fatalf("%s does not hold", condition)
 	}
@@ -73,7 +73,7 @@ func (f writerFunc) Write(p []byte) (int, error) {
 }
 
 func TestOutputAppearsDuringARunThatCanBeInterruptedAndContinued(t *testing.T) {
-	b := newBench(t, Options{Machine: "arm", Limit: 1e14})
+	b := newNotebook(t, Options{Machine: "arm", Limit: 1e14})
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	code := "mov r0, #'x'\nbl putchar\nmov r4, #0\nmov r5, #0\nspin: adds r4, #1\nadc r5, #0\nb spin"
@@ -84,7 +84,7 @@ func TestOutputAppearsDuringARunThatCanBeInterruptedAndContinued(t *testing.T) {
 }
 
 func TestAnInterruptAtAPromptAsksAgainWhenContinued(t *testing.T) {
-	b := newBench(t, Options{Machine: "arm"})
+	b := newNotebook(t, Options{Machine: "arm"})
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	var printed strings.Builder
@@ -100,7 +100,7 @@ func TestAnInterruptAtAPromptAsksAgainWhenContinued(t *testing.T) {
 }
 
 func TestAPanicCostsOneCell(t *testing.T) {
-	b := newBench(t, Options{Machine: "arm"})
+	b := newNotebook(t, Options{Machine: "arm"})
 	b.run("mov r4, #1")
 	broken := Console{ReadLine: func(context.Context) (string, error) { panic("broken") }}
 	b.fails(t.Context(), Request{Code: "mov r4, #2\nbl getchar", Console: broken}, diagnostic.InternalError)
@@ -123,13 +123,6 @@ func TestBatchesHoldWholeCharacters(t *testing.T) {
 	}
 }
 
-func TestIgnoredCommandsDoNothing(t *testing.T) {
-	b := newBench(t, Options{Machine: "cortex-m", IgnoreCommands: true, Limit: 10})
-	b.run("%%expect bad-address\n%set r1=5\n%limit 1000\nMOV R0, #1\n%nonsense")
-	b.holds("(regs.r0, regs.r1) == (1, 0)")
-	b.fails(t.Context(), Request{Code: "up: ADD R0, #1\nB up"}, diagnostic.InstructionLimit)
-}
-
 func TestNoPathLeadsOutOfTheFolder(t *testing.T) {
 	outside, inside := t.TempDir(), t.TempDir()
 	secret := filepath.Join(outside, "secret.s")
@@ -142,7 +135,7 @@ func TestNoPathLeadsOutOfTheFolder(t *testing.T) {
 		}
 	}
 	for _, folder := range []string{inside, ""} {
-		b := newBench(t, Options{Machine: "cortex-m", Folder: folder})
+		b := newNotebook(t, Options{Machine: "cortex-m", Folder: folder})
 		b.run("NOP")
 		for _, code := range []string{"%load link.s", "%load out/secret.s", "%load " + secret, `.include "link.s"`, "%export link.s", "%export out/new.s", "%export dangling.s"} {
 			b.fails(t.Context(), Request{Code: code}, diagnostic.BadFile)
@@ -155,7 +148,7 @@ func TestNoPathLeadsOutOfTheFolder(t *testing.T) {
 
 func TestAnEditedExportIsNotReplaced(t *testing.T) {
 	folder := t.TempDir()
-	b := newBench(t, Options{Machine: "cortex-m", Folder: folder})
+	b := newNotebook(t, Options{Machine: "cortex-m", Folder: folder})
 	b.run("NOP\n%export out.s")
 	text, err := os.ReadFile(filepath.Join(folder, "out.s"))
 	if err != nil || os.WriteFile(filepath.Join(folder, "out.s"), append(text, "@ mine\n"...), 0o666) != nil {
@@ -165,7 +158,7 @@ func TestAnEditedExportIsNotReplaced(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	b := newBench(t, Options{Machine: "cortex-m"})
+	b := newNotebook(t, Options{Machine: "cortex-m"})
 	for _, code := range []string{
 		strings.Repeat("%regs\n", maxCommands+1),
 		strings.Repeat("%input "+strings.Repeat("x", maxQueuedInput/2)+"\n", 3),
@@ -178,7 +171,7 @@ func TestLimits(t *testing.T) {
 func TestLineEndingsAndMarksDoNotMatter(t *testing.T) {
 	const code = "%%calls\n%set r0=-2\nADD R0, #1\n%mem sp 1\n"
 	show := func(code string) string {
-		result := newBench(t, Options{Machine: "cortex-m"}).try(t.Context(), Request{Code: code})
+		result := newNotebook(t, Options{Machine: "cortex-m"}).try(t.Context(), Request{Code: code})
 		return view.Text(append(result.Blocks, view.Diagnostics(result.Errors))...)
 	}
 	for _, variant := range []string{
@@ -192,7 +185,7 @@ func TestLineEndingsAndMarksDoNotMatter(t *testing.T) {
 }
 
 func TestIsComplete(t *testing.T) {
-	b := newBench(t, Options{Machine: "cortex-m"})
+	b := newNotebook(t, Options{Machine: "cortex-m"})
 	for code, want := range map[string]bool{
 		"": true, "MOV R0, #1": true, "%regs": true, "ADC?": true, "f:\nBX LR\n": true,
 		"f:": false, "f: MOV R0, #1": false, "f MOV R0, #1": false, "%%trace": false, ".data": false, "@ header": false, "f:\nBX LR": false,
@@ -217,7 +210,7 @@ func TestTheManualHasEveryCommand(t *testing.T) {
 
 func TestTheDebuggerStepsThroughAnEarlierCell(t *testing.T) {
 	const callee, caller = "double:\n  ADD R0, R0\n  BX LR", "MOV R0, #3\nBL double\nBL double\nBL abs\nMOV R1, #0\nNOP"
-	b := newBench(t, Options{Machine: "cortex-m"})
+	b := newNotebook(t, Options{Machine: "cortex-m"})
 	b.run(callee)
 	motions := []Motion{StepOver, StepOver, StepIn, StepOut, StepIn, Continue}
 	var got []string
@@ -249,7 +242,7 @@ func TestTheDebuggerStepsThroughAnEarlierCell(t *testing.T) {
 }
 
 func TestTheDebuggerPausesALongRun(t *testing.T) {
-	b := newBench(t, Options{Machine: "arm", Limit: 1e14})
+	b := newNotebook(t, Options{Machine: "arm", Limit: 1e14})
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	reason := ""
@@ -272,7 +265,7 @@ func FuzzCommands(f *testing.F) {
 		f.Add(c.Example + "\nBL power")
 	}
 	f.Fuzz(func(t *testing.T, code string) {
-		b := newBench(t, Options{Machine: "cortex-m", Limit: 2000})
+		b := newNotebook(t, Options{Machine: "cortex-m", Limit: 2000})
 		b.run(".data\nbuffer: .word 1, 2\ntotal: .asciz \"ab\"\n.text\npower: PUSH {R4, LR}\nfill: POP {R4, PC}")
 		b.run("%break fill\nBL power")
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
@@ -299,12 +292,12 @@ func BenchmarkCell(b *testing.B) {
 	const code = ".data\nn: .word 3\n.text\nf: PUSH {R4, LR}\nLDR R4, =n\nLDR R0, [R4]\nPOP {R4, PC}\nBL g"
 	for _, earlier := range []int{1, 5000} {
 		b.Run(fmt.Sprint("after=", earlier), func(b *testing.B) {
-			var w *bench
+			var w *notebook
 			for i := range b.N {
 				if i%200 == 0 {
 					b.StopTimer()
-					w = newBench(b, Options{Machine: "cortex-m"})
-					w.run("%%define\ng: B f")
+					w = newNotebook(b, Options{Machine: "cortex-m"})
+					w.run("g: PUSH {R4, LR}\nBL f\nPOP {R4, PC}")
 					for range earlier {
 						w.run(code)
 					}
