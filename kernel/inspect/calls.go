@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	maxCalls      = 200 // in a tree
+	maxCalls      = 120 // in a tree
 	maxSiblings   = 20  // calls shown inside one call
-	maxLevels     = 16  // of a tree, before its middle is left out
+	maxLevels     = 12  // of a tree, before its middle is left out
 	deepestLevels = 3   // shown after that
 	// maxSkimmed is the most instructions replayed at full speed, beyond
 	// maxScanned, to find what the calls still open return.
@@ -213,6 +213,7 @@ func (c *callee) taken() int {
 func (c *call) shown() *view.Call {
 	shown := &view.Call{
 		Name:      c.name,
+		Folded:    c.cut,
 		Arguments: slices.Concat(c.arguments[:c.taken()], c.arguments[len(c.callee.arguments):]),
 	}
 	switch {
@@ -244,15 +245,12 @@ func prune(root *call) []*view.Call {
 		switch {
 		case len(b.calls) == 0:
 		case left <= 0:
-			b.shown.Calls = []*view.Call{{Omitted: uint64(b.size - 1)}}
+			b.shown.Folded = true
 		case b.level == maxLevels && b.height > deepestLevels+2:
 			queue = append(queue, b.skipLevels())
 		default:
 			inner := b.unfold()
 			queue, left = append(queue, inner...), left-len(inner)
-		}
-		if b.cut {
-			b.shown.Calls = append(b.shown.Calls, &view.Call{Outcome: view.Unseen})
 		}
 	}
 	return top.Calls

@@ -23,7 +23,7 @@ type budget struct {
 }
 
 var (
-	tableBudget   = budget{words: 32, frames: 3, slots: 5}
+	tableBudget   = budget{words: 32, frames: 2, slots: 5}
 	pictureBudget = budget{words: 16, frames: 2, slots: 3}
 )
 

@@ -9,6 +9,7 @@ import (
 	"asmbook/assembler/link"
 	"asmbook/kernel/view"
 	"asmbook/machine"
+	"asmbook/machine/diagnostic"
 )
 
 const (
@@ -254,7 +255,7 @@ func (in Inspector) states(end int64) (states []view.State) {
 	t := in.newTracker()
 	record := func(old *machine.Registers) {
 		state := view.State{Next: in.next(), Registers: in.rows(used, old), Flags: in.flags(old), Stack: in.stack(t, pictureBudget)}
-		if state.Around = in.around(in.Machine.PC(), 3); !state.Next.Known() && len(states) > 0 {
+		if state.Around = in.pane(in.Machine.PC()); !state.Next.Known() && len(states) > 0 {
 			state.Around = states[len(states)-1].Around
 		}
 		states = append(states, state)
@@ -266,6 +267,16 @@ func (in Inspector) states(end int64) (states []view.State) {
 		return true
 	})
 	return states
+}
+
+// pane returns the whole of a short subroutine, so that it stays still while
+// the reader steps through it, and otherwise the lines near pc.
+func (in Inspector) pane(pc uint32) []diagnostic.Place {
+	const height = 13
+	if lines := in.around(pc, height); len(lines) <= height {
+		return lines
+	}
+	return in.around(pc, height/2)
 }
 
 // registersUsed returns the registers that a run reads or writes.

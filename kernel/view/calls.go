@@ -1,6 +1,9 @@
 package view
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Calls is what %%calls shows: the tree of calls, with arguments and results.
 type Calls struct {
@@ -19,6 +22,7 @@ type Call struct {
 	Outcome      Outcome
 	Instructions uint64 // with those of the calls inside it
 	Calls        []*Call
+	Folded       bool   // some calls inside it may be left out
 	Omitted      uint64 // if not 0, this stands for so many calls that are left out
 }
 
@@ -30,7 +34,6 @@ const (
 	Returned   Outcome = iota
 	Unreturned         // the run ended inside it, or it was abandoned
 	Unfollowed         // it was still running when the tree stopped following
-	Unseen             // this stands for any later calls, which were not looked for
 )
 
 // openCalls is the size of tree up to which no branch starts folded.
@@ -45,7 +48,10 @@ func (c Calls) layout() []part {
 		total = "at least " + total
 	}
 	title := Say(Strong, "Calls").Add(Faint, " · "+total+", "+grouped(uint64(c.Deepest))+" deep")
-	parts := []part{Note(title), tree(c.Roots)}
+	parts := []part{forest{title, c.Roots}}
+	if tree(c.Roots).folded() {
+		parts = append(parts, Note(Say(Faint, "A line that ends with … has calls inside it that are left out.")))
+	}
 	if c.Unseen > 0 {
 		parts = append(parts, Note(Say(Faint, "The tree ends here; the run went on for "+Count(c.Unseen, "more instruction")+".")))
 	}
@@ -56,9 +62,13 @@ func (c *Call) line() Line {
 	if c.Omitted > 0 {
 		return gap(c.Omitted, "call")
 	}
-	if c.Outcome == Unseen {
-		return Say(Faint, "⋮ any later calls are not shown")
+	if c.Folded {
+		return c.summary().Add(Faint, " …")
 	}
+	return c.summary()
+}
+
+func (c *Call) summary() Line {
 	line := Say(Plain, c.Name+"("+listed(c.Arguments)+")")
 	switch {
 	case c.Outcome == Unreturned:
@@ -84,6 +94,10 @@ func listed(values []Value) string {
 
 type tree []*Call
 
+func (t tree) folded() bool {
+	return slices.ContainsFunc(t, func(c *Call) bool { return c.Folded || tree(c.Calls).folded() })
+}
+
 // openDepth returns how many levels can be open with few enough calls showing.
 func (t tree) openDepth() int {
 	depth, showing := 0, len(t)
@@ -100,10 +114,17 @@ func (t tree) openDepth() int {
 	return depth
 }
 
-func (t tree) html(p *page) {
-	p.raw(`<div style="overflow-x:auto;white-space:pre;line-height:1.5;font-size:13px;`, monospace, `">`)
-	t.branches(p, t.openDepth())
-	p.raw(`</div>`)
+// A forest is the outermost calls, under a title.
+type forest struct {
+	title Line
+	roots tree
+}
+
+func (f forest) html(p *page) {
+	p.openPanel(f.title)
+	p.raw(`<div style="white-space:pre;line-height:1.5;font-size:13px;`, monospace, `">`)
+	f.roots.branches(p, f.roots.openDepth())
+	p.raw(`</div></div>`)
 }
 
 func (t tree) branches(p *page, open int) {
@@ -121,8 +142,9 @@ func (t tree) branches(p *page, open int) {
 	}
 }
 
-func (t tree) text(s *sheet) {
-	for _, call := range t {
+func (f forest) text(s *sheet) {
+	Note(f.title).text(s)
+	for _, call := range f.roots {
 		s.println(s.paint(call.line()))
 		tree(call.Calls).twigs(s)
 	}

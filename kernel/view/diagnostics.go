@@ -63,8 +63,20 @@ func (r report) story() (notes []diagnostic.Note, culprit int) {
 	return notes, culprit
 }
 
+// quoteNote marks nothing in a line whose instruction is involved as a whole.
+func quoteNote(note diagnostic.Note) quotation {
+	q := quote(note.Place)
+	if before := strings.TrimSpace(q.before); note.Says != "" && q.marked != "" && (before == "" || strings.HasSuffix(before, ":")) {
+		return quotation{before: instruction(note.Place)}
+	}
+	return q
+}
+
 // A quotation is a source line cut into the stretch at fault and its two sides.
-type quotation struct{ before, marked, after string }
+type quotation struct {
+	before, marked, after string
+	exact                 bool // the place has a column
+}
 
 // quote trims a line to its code, and a long one to the part round its mark.
 func quote(place diagnostic.Place) quotation {
@@ -76,6 +88,7 @@ func quote(place diagnostic.Place) quotation {
 	end := start + min(max(place.Width, 0), len(text)-start)
 	last := max(commentStart(text), end)
 	q := quotation{
+		exact:  true,
 		before: strings.TrimLeftFunc(text[:start], unicode.IsSpace),
 		marked: clip(text[start:end], maxSource),
 		after:  clip(strings.TrimRightFunc(text[end:last], unicode.IsSpace), maxSource/2),
@@ -86,23 +99,24 @@ func quote(place diagnostic.Place) quotation {
 	return q
 }
 
-func (q quotation) whole() bool { return q.marked != "" && q.before == "" && q.after == "" }
+// pointed reports whether a caret would tell the reader anything.
+func (q quotation) pointed() bool { return q.exact && (q.before != "" || q.after != "") }
 
 func (r report) text(s *sheet) {
 	s.println(s.paint(Say(Strong, r.filePrefix()).Add(r.style(), r.title()).Add(Strong, ": "+r.Message)))
 	notes, culprit := r.story()
 	places, sources := 0, 0
 	for _, note := range notes {
-		q := quote(note.Place)
+		q := quoteNote(note)
 		places = max(places, where(note.Place).columns())
 		sources = max(sources, Say(Plain, q.before+q.marked+q.after).columns())
 	}
 	for i, note := range notes {
-		place, q := where(note.Place), quote(note.Place)
+		place, q := where(note.Place), quoteNote(note)
 		source := Say(Plain, q.before+q.marked+q.after)
 		s.println("  " + s.paint(place) + spaces(places-place.columns()+4) +
 			s.paint(source) + spaces(sources-source.columns()+4) + legible(note.Says))
-		if i == culprit && note.Place.Column > 0 && !q.whole() {
+		if i == culprit && q.pointed() {
 			carets := strings.Repeat("^", max(Say(Plain, q.marked).columns(), 1))
 			s.println(spaces(places+6+Say(Plain, q.before).columns()) + s.paint(Say(r.style(), carets)))
 		}
@@ -153,7 +167,7 @@ func (r report) storyHTML(p *page) {
 	}
 	p.raw(`<table style="margin:4px 0 4px 8px;border-collapse:collapse">`)
 	for i, note := range notes {
-		q := quote(note.Place)
+		q := quoteNote(note)
 		source := Say(Code, q.before+q.marked+q.after)
 		switch {
 		case i == culprit && q.marked != "":

@@ -138,10 +138,7 @@ func (s Snapshot) contents(slot Slot) Line {
 	case slices.Contains(s.Stored, slot.Address):
 		line = Say(Strong, slot.brief())
 	}
-	if slot.Address == s.Stack.Top&^3 {
-		line = line.Add(Strong, " ← "+s.Stack.Pointer)
-	}
-	return line
+	return s.Stack.marked(slot, line)
 }
 
 // brief returns a slot's meaning and value in few words.

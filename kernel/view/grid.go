@@ -85,8 +85,7 @@ func (g grid) headings() Row {
 func (g grid) right(cell Cell, column int) bool { return g.Columns[column].Right && cell.Extra == 0 }
 
 func (g grid) html(p *page) {
-	p.raw(`<div style="flex:none;margin:4px 24px 4px 0">`)
-	Note(g.Title).html(p)
+	p.openPanel(g.Title)
 	p.raw(`<table style="margin:0;border-collapse:collapse;`, monospace, `">`)
 	if headings := g.headings(); len(headings.Cells) > 0 {
 		p.raw(`<thead style="font-family:sans-serif;font-size:85%;opacity:0.7;border-bottom:`, rule, `">`)
@@ -160,7 +159,7 @@ func (p *page) openCell(tag string, width int, right bool, css string) {
 	if right {
 		side = "right"
 	}
-	p.raw(` style="padding:2px 7px;text-align:`, side, css, `">`)
+	p.raw(` style="padding:2px 6px;text-align:`, side, css, `">`)
 }
 
 func (g grid) text(s *sheet) {

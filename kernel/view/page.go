@@ -36,25 +36,34 @@ func (p *page) raw(markup ...string) {
 	}
 }
 
-// parts writes the parts, with each run of tables in a row that wraps.
+// parts writes the parts, with each run of tables and trees in a row that wraps.
 func (p *page) parts(parts []part) {
 	for i, each := range parts {
-		if isTable(parts, i) && !isTable(parts, i-1) {
+		if isPanel(parts, i) && !isPanel(parts, i-1) {
 			p.raw(`<div style="display:flex;flex-wrap:wrap;align-items:flex-start;overflow-x:auto">`)
 		}
 		each.html(p)
-		if isTable(parts, i) && !isTable(parts, i+1) {
+		if isPanel(parts, i) && !isPanel(parts, i+1) {
 			p.raw(`</div>`)
 		}
 	}
 }
 
-func isTable(parts []part, i int) bool {
+func isPanel(parts []part, i int) bool {
 	if i < 0 || i >= len(parts) {
 		return false
 	}
-	_, is := parts[i].(grid)
-	return is
+	switch parts[i].(type) {
+	case grid, forest:
+		return true
+	}
+	return false
+}
+
+// openPanel opens the box of a table or tree, which the caller closes.
+func (p *page) openPanel(title Line) {
+	p.raw(`<div style="flex:none;max-width:100%;margin:4px 0 6px;padding-right:18px;box-sizing:border-box">`)
+	Note(title).html(p)
 }
 
 // details opens a details element, which the caller closes.

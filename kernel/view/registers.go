@@ -28,8 +28,11 @@ func (r Register) cells(v Value, hex, decimal Style) []Line {
 }
 
 func (r Register) row(values ...[]Line) Row {
-	names := []Line{Say(Strong, r.Name), Say(Faint, r.Alias)}
-	return Cells(slices.Concat(names, slices.Concat(values...), []Line{r.After.hint().Add(Faint, r.Remark)})...)
+	lines := append([]Line{Say(Strong, r.Name), Say(Faint, r.Alias)}, slices.Concat(values...)...)
+	if r.Address {
+		lines = lines[:len(lines)-1]
+	}
+	return Cells(append(lines, r.After.hint().Add(Faint, r.Remark))...)
 }
 
 // A Flag is one condition flag.

@@ -54,13 +54,10 @@ func statement(place diagnostic.Place) string {
 	return clip(squeeze(code), maxSource)
 }
 
-// instruction returns a line's statement, less any label that ends in a colon.
+// instruction returns the statement that starts at a place, and so no label before it.
 func instruction(place diagnostic.Place) string {
-	code := statement(place)
-	if label, rest, found := strings.Cut(code, ":"); found && rest != "" && !strings.ContainsAny(label, ` "',(`) {
-		return strings.TrimSpace(rest)
-	}
-	return code
+	place.Text = place.Text[min(max(place.Column, 1)-1, len(place.Text)):]
+	return statement(place)
 }
 
 // squeeze turns each run of blanks outside a string into one space.

@@ -44,7 +44,7 @@ func (s Stack) layout() []part {
 	}
 	table := Table{
 		Title:   Say(Strong, title).Add(Faint, " · "+Count(s.Size, "byte")),
-		Columns: []Column{{Name: "Frame"}, {Name: "Address"}, {Name: "Value"}, {Right: true}, {Name: "Meaning"}, {}},
+		Columns: []Column{{Name: "Frame"}, {Name: "Address"}, {Name: "Value"}, {Right: true}, {Name: "Meaning"}},
 		Limit:   2 * MaxRows,
 	}
 	for _, frame := range s.Frames {
@@ -72,19 +72,24 @@ func (s Stack) row(slot Slot) Row {
 	if slot.Omitted > 0 {
 		return Cells(nil, gap(slot.Omitted, "word"))
 	}
-	var pointer, decimal Line
-	if slot.Address == s.Top&^3 {
-		pointer = Say(Strong, "← "+s.Pointer)
-	}
-	if slot.Unset {
-		return Cells(nil, Say(Faint, address(slot.Address)), Say(Faint, "not set"), nil, Say(Faint, slot.Meaning), pointer)
-	}
-	if !slot.Value.Pointer {
+	hex, meaning := Say(Plain, slot.Value.Hex()), slot.Value.hint()
+	var decimal Line
+	switch {
+	case slot.Unset:
+		hex, meaning = Say(Faint, "not set"), nil
+	case !slot.Value.Pointer:
 		decimal = Say(Plain, slot.Value.Decimal())
 	}
-	meaning := slot.Value.hint()
 	if !slot.Value.Return {
 		meaning = join(Span{Text: " "}, Say(Plain, slot.Meaning), meaning)
 	}
-	return Cells(nil, Say(Faint, address(slot.Address)), Say(Plain, slot.Value.Hex()), decimal, meaning, pointer)
+	return Cells(nil, Say(Faint, address(slot.Address)), hex, decimal, s.marked(slot, meaning))
+}
+
+// marked adds an arrow to what is said of the slot that the stack pointer is at.
+func (s Stack) marked(slot Slot, line Line) Line {
+	if slot.Address != s.Top&^3 {
+		return line
+	}
+	return join(Span{Text: " "}, line, Say(Strong, "← "+s.Pointer))
 }

@@ -60,7 +60,7 @@ func (s State) source(done int) preformatted {
 	lines := preformatted{Say(Strong, title)}
 	for i, source := range excerpt(s.Around) {
 		number := strconv.Itoa(s.Around[i].Line)
-		text := spaces(3-len(number)) + number + "  " + clip(source.String(), 44)
+		text := spaces(3-len(number)) + number + "  " + clip(source.String(), stepperWidth-5)
 		if s.Around[i].SameLine(s.Next) {
 			lines = append(lines, Say(Changed, "▸"+text+spaces(stepperWidth-columns(text))))
 		} else {
@@ -72,16 +72,16 @@ func (s State) source(done int) preformatted {
 }
 
 // stepperWidth keeps the panes still as the source changes under them.
-const stepperWidth = 49
+const stepperWidth = 42
 
 func (s State) registers() preformatted {
-	lines := preformatted{Say(Strong, "Registers").Add(Plain, spaces(15))}
+	lines := preformatted{Say(Strong, "Registers").Add(Plain, spaces(26))}
 	for _, reg := range s.Registers {
 		style := Plain
 		if reg.Before.Bits != reg.After.Bits {
 			style = Changed
 		}
-		lines = append(lines, Say(Plain, reg.Name+spaces(5-len(reg.Name))).Add(style, clip(reg.After.String(), 19)))
+		lines = append(lines, Say(Plain, reg.Name+spaces(5-len(reg.Name))).Add(style, clip(reg.After.String(), 30)))
 	}
 	if len(s.Flags) > 0 {
 		lines = append(lines, flagsNow(s.Flags))
