@@ -181,5 +181,9 @@ func (in Inspector) title(e event) string {
 	case returns:
 		return "return to " + running
 	}
-	return [...]string{pushes: "push", pops: "pop", stores: "store"}[e.action] + " in " + running
+	verb := [...]string{pushes: "push", pops: "pop", stores: "store"}[e.action]
+	if running == topLevel {
+		return verb
+	}
+	return verb + " in " + running
 }

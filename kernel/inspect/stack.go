@@ -203,23 +203,43 @@ func (in Inspector) stack(t *tracker, limit budget) view.Stack {
 	return stack
 }
 
+// frame returns the slots at each end of a frame. A run of words that are not
+// set counts as one, so that a large empty buffer hides nothing.
 func (in Inspector) frame(t *tracker, e extent, few uint32) view.Frame {
-	frame := view.Frame{Name: in.frameName(e.frame), Depth: e.depth}
-	words := (e.high - e.low) / 4
-	for i := uint32(0); i < words; i++ {
-		if i == few && words > 2*few+1 {
-			frame.Slots = append(frame.Slots, view.Slot{Omitted: int(words - 2*few)})
-			i = words - few
-		}
-		frame.Slots = append(frame.Slots, in.slot(t, e, e.high-4-4*i))
+	top, left := in.walk(t, e, e.high-4, -4, few, e.high-e.low)
+	bottom, left := in.walk(t, e, e.low, 4, few, left)
+	if left > 0 {
+		top = append(top, view.Slot{Omitted: int(left / 4)})
 	}
-	return frame
+	slices.Reverse(bottom)
+	return view.Frame{Name: in.frameName(e.frame), Depth: e.depth, Slots: append(top, bottom...)}
+}
+
+// walk returns up to count slots from an address, and how much of its room it did not cover.
+func (in Inspector) walk(t *tracker, e extent, at uint32, stride int32, count, room uint32) (slots []view.Slot, left uint32) {
+	const shortestRun, longestRun = 3, 4096
+	for room > 0 && uint32(len(slots)) < count {
+		words := uint32(0)
+		for next := at; words < min(room/4, longestRun) && next != e.low && next != e.high-4 && in.unset(t, next); next += uint32(stride) {
+			words++
+		}
+		slot := view.Slot{Omitted: int(words), Unset: true}
+		if words < shortestRun {
+			slot, words = in.slot(t, e, at), 1
+		}
+		slots, at, room = append(slots, slot), at+words*uint32(stride), room-4*words
+	}
+	return slots, room
+}
+
+func (in Inspector) unset(t *tracker, address uint32) bool {
+	return !in.Machine.Memory().TagAt(address).IsSet() || t.leftOver(address)
 }
 
 func (in Inspector) slot(t *tracker, e extent, address uint32) view.Slot {
 	memory := in.Machine.Memory()
 	tag, word := memory.TagAt(address), memory.Peek(address, 4)
-	slot := view.Slot{Address: address, Value: in.Value(word), Unset: !tag.IsSet() || t.leftOver(address)}
+	slot := view.Slot{Address: address, Value: in.Value(word), Unset: in.unset(t, address)}
 	reg, stored := tag.Register()
 	if slot.Unset || !stored {
 		return slot

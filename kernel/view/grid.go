@@ -13,14 +13,12 @@ type grid Table
 func (t Table) grid() grid {
 	columns := slices.Clone(t.Columns)
 	for _, row := range t.Rows {
-		columns = append(columns, make([]Column, max(row.width()-len(columns), 0))...)
+		columns = append(columns, make([]Column, max(len(row.Cells)-len(columns), 0))...)
 	}
 	used := make([]bool, len(columns))
 	for _, row := range t.Rows {
-		at := 0
-		for _, cell := range row.Cells {
-			used[at] = used[at] || len(cell.Line) > 0
-			at += 1 + cell.Extra
+		for i, cell := range row.Cells {
+			used[i] = used[i] || len(cell.Line) > 0
 		}
 	}
 	g := grid{Title: t.Title, Ruled: t.Ruled, Rows: make([]Row, len(t.Rows))}
@@ -30,38 +28,23 @@ func (t Table) grid() grid {
 		}
 	}
 	for i, row := range t.Rows {
-		g.Rows[i] = row.fitted(used)
+		g.Rows[i] = row.fitted(used, len(g.Columns))
 	}
 	return g
 }
 
-func (r Row) width() int {
-	width := len(r.Cells)
-	for _, cell := range r.Cells {
-		width += cell.Extra
-	}
-	return width
-}
-
 // fitted returns the row with only the used columns, and its last cell
 // stretched to the edge.
-func (r Row) fitted(used []bool) Row {
-	cells, at := make([]Cell, 0, len(r.Cells)), 0
+func (r Row) fitted(used []bool, width int) Row {
+	cells := make([]Cell, 0, len(r.Cells))
 	for i, cell := range r.Cells {
-		end := at + 1 + cell.Extra
-		if i == len(r.Cells)-1 {
-			end = len(used)
-		}
-		for cell.Extra = -1; at < end; at++ {
-			if used[at] {
-				cell.Extra++
-			}
-		}
-		if cell.Extra >= 0 {
+		if used[i] {
 			cells = append(cells, cell)
 		}
 	}
-	r.Cells = cells
+	if r.Cells = cells; len(cells) > 0 {
+		cells[len(cells)-1].extra = width - len(cells)
+	}
 	return r
 }
 
@@ -73,7 +56,7 @@ func (g grid) headings() Row {
 	}
 	for i, column := range g.Columns {
 		if column.Name == "" && i > 0 {
-			row.Cells[len(row.Cells)-1].Extra++
+			row.Cells[len(row.Cells)-1].extra++
 		} else {
 			row.Cells = append(row.Cells, Cell{Line: Say(Plain, column.Name)})
 		}
@@ -82,7 +65,7 @@ func (g grid) headings() Row {
 }
 
 // right reports whether a cell that starts in the given column is set right.
-func (g grid) right(cell Cell, column int) bool { return g.Columns[column].Right && cell.Extra == 0 }
+func (g grid) right(cell Cell, column int) bool { return g.Columns[column].Right && cell.extra == 0 }
 
 func (g grid) html(p *page) {
 	p.openPanel(g.Title)
@@ -107,7 +90,7 @@ func (g grid) rowHTML(p *page, row Row, tag string) {
 	column, labelled := 0, slices.ContainsFunc(row.Cells, func(c Cell) bool { return c.Label != "" })
 	for _, cell := range row.Cells {
 		g.cellHTML(p, cell, column, tag, labelled)
-		column += 1 + cell.Extra
+		column += 1 + cell.extra
 	}
 	p.raw(`</tr>`)
 }
@@ -118,7 +101,7 @@ func (g grid) cellHTML(p *page, cell Cell, column int, tag string, low bool) {
 	if g.Ruled {
 		css += ";border-right:" + rule
 	}
-	if len(cell.Line) == 0 && cell.Extra == 0 {
+	if len(cell.Line) == 0 && cell.extra == 0 {
 		p.raw(`<td style="padding:0`, css, `"></td>`)
 		return
 	}
@@ -128,7 +111,7 @@ func (g grid) cellHTML(p *page, cell Cell, column int, tag string, low bool) {
 	if text := cell.Line.String(); strings.Contains(text, "  ") || strings.HasPrefix(text, " ") {
 		css += ";white-space:pre"
 	}
-	p.openCell(tag, 1+cell.Extra, g.right(cell, column), css)
+	p.openCell(tag, 1+cell.extra, g.right(cell, column), css)
 	if cell.Label != "" {
 		p.raw(`<div style="font-size:85%;opacity:0.65">`)
 		p.escaped(cell.Label)
@@ -186,10 +169,10 @@ func (g grid) edges(rows []Row) []int {
 		for _, row := range rows {
 			start := 0
 			for _, cell := range row.Cells {
-				if start+1+cell.Extra == end && (cell.Extra == 0 || end < len(g.Columns)) {
+				if start+1+cell.extra == end && (cell.extra == 0 || end < len(g.Columns)) {
 					edges[end] = max(edges[end], edges[start]+cell.labelled().columns()+gutter)
 				}
-				start += 1 + cell.Extra
+				start += 1 + cell.extra
 			}
 		}
 	}
@@ -208,14 +191,14 @@ func (g grid) rowText(s *sheet, row Row, edges []int) string {
 	column := 0
 	for _, cell := range row.Cells {
 		line := cell.labelled()
-		padding := edges[column+1+cell.Extra] - edges[column] - line.columns()
+		padding := edges[column+1+cell.extra] - edges[column] - line.columns()
 		if g.right(cell, column) {
 			text.WriteString(spaces(padding - gutter))
 			padding = gutter
 		}
 		text.WriteString(s.paint(line))
 		text.WriteString(spaces(padding))
-		column += 1 + cell.Extra
+		column += 1 + cell.extra
 	}
 	return text.String()
 }

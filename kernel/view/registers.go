@@ -19,22 +19,6 @@ type Register struct {
 	Remark        string
 }
 
-// cells returns a value of the register in hexadecimal and in decimal.
-func (r Register) cells(v Value, hex, decimal Style) []Line {
-	if r.Address {
-		return []Line{Say(hex, v.Hex()), nil}
-	}
-	return []Line{Say(hex, v.Hex()), v.decimal(decimal)}
-}
-
-func (r Register) row(values ...[]Line) Row {
-	lines := append([]Line{Say(Strong, r.Name), Say(Faint, r.Alias)}, slices.Concat(values...)...)
-	if r.Address {
-		lines = lines[:len(lines)-1]
-	}
-	return Cells(append(lines, r.After.hint().Add(Faint, r.Remark))...)
-}
-
 // A Flag is one condition flag.
 type Flag struct {
 	Name          string
@@ -49,33 +33,68 @@ func (r Registers) layout() []part {
 }
 
 func (r Registers) changes() Table {
-	table := Table{Title: Say(Strong, "Registers").Add(Faint, " that changed"), Limit: 72, Columns: []Column{
-		{Name: "Name"}, {}, {Name: "Before"}, {Right: true}, {Name: "After"}, {Right: true}, {},
-	}}
+	table := Table{
+		Title:   Say(Strong, "Registers").Add(Faint, " that changed"),
+		Columns: []Column{{Name: "Name"}, {}, {Name: "Before"}, {Name: "After"}},
+		Limit:   maxRegisters,
+	}
+	before := widest(r.Rows, func(reg Register) Value { return reg.Before })
+	after := widest(r.Rows, func(reg Register) Value { return reg.After })
 	for _, reg := range r.Rows {
-		table.Rows = append(table.Rows, reg.row(reg.cells(reg.Before, Faint, Faint), reg.cells(reg.After, Plain, Strong)))
+		old := Say(Faint, reg.number(reg.Before, before, Faint, Faint).String())
+		table.Rows = append(table.Rows, Cells(Say(Strong, reg.Name), Say(Faint, reg.Alias), old, reg.explained(after, Plain, Strong)))
 	}
 	if slices.ContainsFunc(r.Flags, Flag.changed) {
-		var before, after Line
+		var old Line
 		for _, flag := range r.Flags {
-			before = append(before, Span{flag.show(flag.Before), Faint})
-			after = append(after, flag.now())
+			old = old.Add(Faint, flag.show(flag.Before))
 		}
-		row := Cells(Say(Strong, "flags"), nil, spaced(before), spaced(after))
-		row.Cells[2].Extra = 1
-		table.Rows = append(table.Rows, row)
+		table.Rows = append(table.Rows, Cells(Say(Strong, "flags"), nil, spaced(old), flagsNow(r.Flags)))
 	}
 	if len(r.Junk) > 0 {
-		var names Line
-		for _, reg := range r.Junk {
-			names = names.Add(Faint, reg.Name)
-		}
-		if len(names) > 5 {
-			names = Say(Faint, Count(len(names), "scratch register"))
-		}
-		table.Rows = append(table.Rows, Cells(separated(names, ", ").Add(Faint, ": "+r.Junk[0].After.Hex()+", left by a library call")))
+		table.Rows = append(table.Rows, Cells(junk(r.Junk)))
 	}
 	return table
+}
+
+// maxRegisters is more than any machine has, so that none is elided.
+const maxRegisters = 128
+
+func junk(registers []Register) Line {
+	const most = 5
+	var names Line
+	for _, reg := range registers {
+		names = names.Add(Faint, reg.Name)
+	}
+	if len(names) > most {
+		names = Say(Faint, Count(len(names), "scratch register"))
+	}
+	return separated(names, ", ").Add(Faint, ": "+registers[0].After.Hex()+", left by a library call")
+}
+
+// widest returns the room that the registers' decimal forms need to line up.
+func widest(registers []Register, value func(Register) Value) (width int) {
+	for _, reg := range registers {
+		if v := value(reg); !reg.Address && v.Type != Double {
+			width = max(width, len(v.Decimal()))
+		}
+	}
+	return width
+}
+
+// number returns a value of the register in hexadecimal and in decimal.
+func (r Register) number(v Value, width int, hex, decimal Style) Line {
+	switch {
+	case r.Address:
+		return Say(hex, v.Hex())
+	case v.Type == Double:
+		width = 0
+	}
+	return append(Say(hex, v.Hex()+spaces(2+max(width-len(v.Decimal()), 0))), v.decimal(decimal)...)
+}
+
+func (r Register) explained(width int, hex, decimal Style) Line {
+	return join(Span{Text: "  "}, r.number(r.After, width, hex, decimal), r.After.hint(), Say(Faint, r.Remark))
 }
 
 // values returns the integer registers in two tables and the others in a third,
@@ -97,13 +116,14 @@ func (r Registers) values() Blocks {
 }
 
 func valueTable(registers []Register) Table {
-	table := Table{Limit: 72, Columns: []Column{{Name: "Register"}, {}, {Name: "Value"}, {Right: true}, {}}}
+	table := Table{Limit: maxRegisters, Columns: []Column{{Name: "Register"}, {}, {Name: "Value"}}}
+	width := widest(registers, func(reg Register) Value { return reg.After })
 	for _, reg := range registers {
 		style := Plain
 		if reg.After.Bits == 0 {
 			style = Faint
 		}
-		table.Rows = append(table.Rows, reg.row(reg.cells(reg.After, style, style)))
+		table.Rows = append(table.Rows, Cells(Say(Strong, reg.Name), Say(Faint, reg.Alias), reg.explained(width, style, style)))
 	}
 	return table
 }

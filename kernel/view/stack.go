@@ -70,7 +70,7 @@ func (s Stack) rows(frame Frame) []Row {
 
 func (s Stack) row(slot Slot) Row {
 	if slot.Omitted > 0 {
-		return Cells(nil, gap(slot.Omitted, "word"))
+		return Cells(nil, slot.gap())
 	}
 	hex, meaning := Say(Plain, slot.Value.Hex()), slot.Value.hint()
 	var decimal Line
@@ -84,6 +84,13 @@ func (s Stack) row(slot Slot) Row {
 		meaning = join(Span{Text: " "}, Say(Plain, slot.Meaning), meaning)
 	}
 	return Cells(nil, Say(Faint, address(slot.Address)), hex, decimal, s.marked(slot, meaning))
+}
+
+func (s Slot) gap() Line {
+	if s.Unset {
+		return gap(s.Omitted, "word").Add(Faint, ", not set")
+	}
+	return gap(s.Omitted, "word")
 }
 
 // marked adds an arrow to what is said of the slot that the stack pointer is at.

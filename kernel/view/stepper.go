@@ -100,7 +100,7 @@ func (s State) stack() preformatted {
 		for _, slot := range frame.Slots {
 			text := slot.brief()
 			if slot.Omitted > 0 {
-				text = gap(slot.Omitted, "word").String()
+				text = slot.gap().String()
 			}
 			lines, name = append(lines, Say(Plain, name+spaces(width+2-columns(name))+text)), ""
 		}

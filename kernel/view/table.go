@@ -37,9 +37,10 @@ type Row struct {
 type Cell struct {
 	Line  Line
 	Label string // a small heading above the line
-	Extra int    // further columns that it spans
 	Tint  Tint
 	Rule  bool
+
+	extra int // further columns that it spans
 }
 
 // Cells returns a row of lines.
