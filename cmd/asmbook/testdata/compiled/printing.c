@@ -19,7 +19,7 @@ static void combine(const char *flag, const char *field) {
     static const char *const words[] = {"d", "u", "o", "x", "X", "hd", "hhu", "hhi", "zu"};
     static const char *const longs[] = {"lld", "llu", "llx"};
     static const int numbers[] = {0, 1, -1, 200, 70000, -2147483647 - 1};
-    static const double reals[] = {0, -0.0, 0.5, 2.5, -1234.5678, 1e-5, 99999.95, 1e21, 1e-300, INFINITY, -NAN};
+    static const double reals[] = {0, -0.0, 0.5, 2.5, -1234.5678, 1e-5, 70000.125, 1.3e21, 1e-300, INFINITY, -NAN};
     char format[32];
     for (int i = 0; i < 9; i++) {
         sprintf(format, "[%%%s%s%s]", flag, field, words[i]);
@@ -43,6 +43,7 @@ int main(void) {
     int count;
     printf("%*d|%-*d|%*d|%.*f|%.*s|100%%%n\n", 5, 1, 5, 2, -5, 3, 2, 3.14159, -1, "all", &count);
     printf("%d %p %p %lf %d %lld %f %c\n", count, (void *)0, (void *)0x1234, 1.5, 7, 1LL << 40, 2.25, '!');
+    printf("%g %.3g %.2f\n", 999999.5, 0.00009999, 0.995);
     report("%d and %f", 4, 0.125);
     report("%s %lld", "too long for the buffer", 5LL);
     puts("puts"), fputs("fputs", stdout), putchar('a'), putc('b', stdout), fputc('\n', stdout);

@@ -6,7 +6,7 @@
 
 enum { COUNT = 500, BUCKETS = 61 };
 
-struct entry { struct entry *next; int count; char key[10]; };
+struct entry { struct entry *next; int count; char key[14]; };
 struct tree { struct tree *left, *right; short key; };
 
 static struct entry *table[BUCKETS];
@@ -69,7 +69,7 @@ static int height(const struct tree *t) {
 int main(void) {
     int numbers[COUNT];
     struct tree *root = NULL;
-    char key[10];
+    char key[14];
     for (int i = 0; i < COUNT; i++) {
         numbers[i] = rand() % 2001 - 1000;
         root = insert(root, numbers[i]);
