@@ -125,6 +125,10 @@ func (in *instruction) viaRegister(i int) string {
 
 // explain says why the instruction has no encoding.
 func (in *instruction) explain() *diagnostic.Diagnostic {
+	if in.SetFlags && in.set.Thumb() && in.Count > 1 && in.Operands[0] == core(arm.PC) && in.Operands[1] == core(arm.LR) {
+		return diagnostic.Errorf(diagnostic.NotEmulated, "with PC, %s returns from an interrupt, and interrupts are not emulated", in.written()).
+			At(in.place).Advisef("To return from a subroutine, write %s.", in.cased("bx lr"))
+	}
 	r := in.forms.Explain(&in.Statement)
 	switch r.Reason {
 	case arm.NoSuchShape:
@@ -180,7 +184,7 @@ func (in *instruction) explainMisfit(r arm.Refusal) *diagnostic.Diagnostic {
 		d.Advisef("Leave out the %s, to allow the 32-bit form.", in.cased(".n"))
 	case o.Kind == arm.Real && in.Name[:4] == "vmov":
 		d.Advisef("Write %s %s, =%s.", in.cased("vldr"), in.text(0), in.bare(r.Operand))
-	case o.Kind == arm.Core && (o.Negative || o.Marked):
+	case o.Kind == arm.Core && (o.Negative || o.Marked && r.Operand > 0):
 		d.Message = fmt.Sprintf("%s cannot take %s here: it needs a plain register", in.written(), in.text(r.Operand))
 	case o.Kind == arm.CoreList && o.Marked:
 		d.Message, d.Advice = `only A32's LDM and STM take a "^"`, "Leave it out."

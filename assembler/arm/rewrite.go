@@ -106,8 +106,11 @@ func (r *reader) rewriteNegate() {
 }
 
 func (r *reader) defaultSource() {
-	if r.is(arm.Core) {
+	switch {
+	case r.is(arm.Core):
 		r.insert(1, r.Operands[0])
+	case r.is(arm.Core, arm.Core, arm.Shifted) && r.Operands[2] == (arm.Operand{Kind: arm.Shifted, Shift: arm.ROR}):
+		r.Count--
 	}
 }
 

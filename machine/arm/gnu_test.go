@@ -3,6 +3,7 @@ package arm_test
 import (
 	"bytes"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,6 +19,7 @@ import (
 	"asmbook/internal/testtool"
 	"asmbook/machine"
 	"asmbook/machine/arm"
+	"asmbook/machine/diagnostic"
 )
 
 // Each line gets this many bytes, so that a difference stays with its line.
@@ -88,13 +90,17 @@ func run(t *testing.T, program string, args ...string) string {
 	return string(output)
 }
 
-func (c toolchain) compare(t *testing.T, lines []string, want []byte) {
+func (c toolchain) ours(lines []string) (*link.Program, diagnostic.List) {
 	unit, problems := assembler.Parse(c.language, assembler.Source{Text: c.file(lines), File: "lines.s"}, assembler.Options{})
-	var program *link.Program
-	if unit != nil {
-		target := link.Target{Language: c.language, ISA: c.isa, Map: &machine.Map{Library: 1 << 24}}
-		program, problems = link.Files([]*assembler.Unit{unit}, target, link.FileOptions{Exact: true})
+	if unit == nil {
+		return nil, problems
 	}
+	target := link.Target{Language: c.language, ISA: c.isa, Map: &machine.Map{Library: 1 << 24}}
+	return link.Files([]*assembler.Unit{unit}, target, link.FileOptions{Exact: true})
+}
+
+func (c toolchain) compare(t *testing.T, lines []string, want []byte) {
+	program, problems := c.ours(lines)
 	if program == nil {
 		for _, d := range problems {
 			t.Errorf("%s: %s", d.Place.Text, d.Message)
@@ -109,14 +115,17 @@ func (c toolchain) compare(t *testing.T, lines []string, want []byte) {
 	}
 }
 
+func (c toolchain) samples(t *testing.T) []arm.Sample {
+	if c.set.Thumb() {
+		return append(arm.Samples(t, c.set, 24, false), arm.Samples(t, c.set, 8, true)...)
+	}
+	return arm.Samples(t, c.set, 24, false)
+}
+
 // lines writes random instructions of every form: with their size left open,
 // with it fixed, and in IT blocks that are left to the assembler.
 func (c toolchain) lines(t *testing.T) (lines []string, forms []*arm.Form) {
-	samples := arm.Samples(t, c.set, 24, false)
-	if c.set.Thumb() {
-		samples = append(samples, arm.Samples(t, c.set, 8, true)...)
-	}
-	for i, s := range samples {
+	for i, s := range c.samples(t) {
 		line := c.set.Source(&s.Instruction)
 		switch {
 		case s.Name == "it":
@@ -161,7 +170,8 @@ func TestObjdumpOutputAssemblesAgain(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var lines []string
 			for _, s := range arm.Samples(t, c.set, 6, false) {
-				if s.Name != "it" {
+				dropsWriteback := s.Indexing != arm.Offset && s.Operands[s.Count-1].Value == 0 // objdump's slip, for Thumb's LDRD
+				if s.Name != "it" && (!dropsWriteback || !c.set.Thumb()) {
 					lines = append(lines, c.set.Source(&s.Instruction))
 				}
 			}
@@ -186,4 +196,38 @@ func (c toolchain) dump(t *testing.T, code []byte) string {
 		args = append(args, "-M", "force-thumb")
 	}
 	return run(t, "arm-none-eabi-objdump", args...)
+}
+
+// vary changes one thing in a statement, as a programmer might: a register, a
+// number, the S, or a first source that is left out.
+func vary(s arm.Statement, random *rand.Rand) string {
+	switch o := &s.Operands[random.IntN(max(s.Count, 1))]; {
+	case random.IntN(6) == 0:
+		s.SetFlags = !s.SetFlags
+	case random.IntN(4) == 0 && s.Count >= 3 && s.Operands[1].Kind == s.Operands[0].Kind:
+		s.Set(slices.Delete(s.Operands[:s.Count], 1, 2)...)
+	case o.Kind == arm.Core || o.Kind == arm.Base:
+		o.Register = []arm.Register{s.Operands[0].Register % 16, arm.SP, arm.Register(random.IntN(13))}[random.IntN(3)]
+	case o.Kind == arm.Immediate || o.Kind == arm.Shifted:
+		o.Value = int64(int32([]int64{-o.Value, ^o.Value, o.Value + 1, 0, random.Int64N(5000)}[random.IntN(5)]))
+	}
+	return s.String()
+}
+
+// gnuSlips matches what GNU as accepts although the manual forbids it, or encodes as another instruction.
+var gnuSlips = regexp.MustCompile(`^(nop|udf|setend|msr|pkh|[su]sat|\w+rexd)|^stm\w* sp!|^vmov.*sp|^(ls[lr]|asr)\w\w .*#0$|\bpc\b`)
+
+func TestVariationsMatchGNU(t *testing.T) {
+	for name, c := range toolchains() {
+		t.Run(name, func(t *testing.T) {
+			random := rand.New(rand.NewPCG(5, 6))
+			var lines []string
+			for _, s := range c.samples(t) {
+				if line := vary(s.Statement, random); s.Name != "it" && !c.set.Lookup(s.Name).Takes(arm.Label) && !gnuSlips.MatchString(line) {
+					lines = append(lines, line)
+				}
+			}
+			c.compare(t, lines, c.gnu(t, lines))
+		})
+	}
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"flag"
 	"hash/crc32"
 	"math"
 	"math/rand/v2"
@@ -21,14 +20,13 @@ import (
 	"asmbook/machine/arm/vfp"
 )
 
-var trials = flag.Int("trials", 6, "random instructions of each form to compare with Unicorn")
-
 const (
 	codeAddress = 0x10000
 	dataAddress = 0x20000000
 	dataSize    = 0x3000
 	margin      = 0x2000 // round the code, for loads from the PC
 	trialSize   = 16
+	trials      = 12 // of each form
 )
 
 type processorState struct {
@@ -65,10 +63,16 @@ func predictable(s *Sample) bool {
 	for i, o := range s.Operands[:s.Count] {
 		l.bind(i, o)
 	}
+	if s.Name == "push" || s.Name == "pop" {
+		l.rn, l.writeback = sp, true
+	}
 	listed := l.list.Kind == CoreList && l.list.Value>>l.rn&1 != 0
 	exclusiveStore := strings.HasPrefix(s.Name, "strex")
 	return !slices.Contains([]bool{
 		l.rd == pc && s.SetFlags,
+		s.InBlock && (s.Name == "bx" || s.Name == "blx" || s.Name == "bl"), // Unicorn runs on past them
+		l.list.Kind == CoreList && s.pattern.thumb && s.Code.Size == 4 && machine.RegSet(l.list.Value).Len() == 1,
+		s.Name == "ldrd" && (l.rm == l.rt || l.rm == l.rt2),
 		l.rt == l.rt2 && l.rt != zero,
 		l.writeback && (l.rn == pc || l.rn == l.rt || l.rn == l.rt2 || listed),
 		l.rn == pc && strings.Contains(s.Name, "st"),
@@ -102,6 +106,9 @@ func randomState(s *Sample, random *rand.Rand) (state processorState) {
 	}
 	if s.Name[0] == 'v' {
 		state.FPSCR = random.Uint32() & uint32(vfp.Writable)
+		if strings.HasSuffix(s.pattern.Syntax, "#fbits") {
+			state.FPSCR &^= uint32(vfp.RoundingMode) // Unicorn obeys it, though the manual says to round to nearest
+		}
 		for range 32 {
 			state.Doubles = append(state.Doubles, randomDouble(random))
 		}
@@ -111,7 +118,7 @@ func randomState(s *Sample, random *rand.Rand) (state processorState) {
 	for _, o := range s.Operands[:s.Count] {
 		switch {
 		case o.Register >= PC || o.Kind > Base:
-		case o.Kind == Base || o.Kind == Core && strings.Contains(s.Form.Syntax, "Rn{!},") || s.Form.Syntax[:min(3, len(s.Form.Syntax))] == "Rn!":
+		case o.Kind == Base || strings.HasPrefix(s.Form.Syntax, "Rn") && strings.Contains(s.Form.Syntax, "!"):
 			state.Core[o.Register], based = dataAddress+dataSize/2+8*random.Uint32N(16), true
 		case o.Kind == Core && based:
 			state.Core[o.Register] = 4 * random.Uint32N(8)
@@ -126,9 +133,9 @@ func newJob(t *testing.T, set *Set) *job {
 	for i := range j.Data {
 		j.Data[i] = byte(random.Uint32())
 	}
-	samples := Samples(t, set, *trials, false)
+	samples := Samples(t, set, trials, false)
 	if set.thumb {
-		samples = append(samples, Samples(t, set, *trials/3, true)...)
+		samples = append(samples, Samples(t, set, trials/3, true)...)
 	}
 	for _, s := range samples {
 		if predictable(&s) {
@@ -170,6 +177,7 @@ func (j *job) onUnicorn(t *testing.T) (states []processorState) {
 }
 
 func (c *trial) on(m *machine.Machine) (after processorState) {
+	run := m.Start(c.Before.PC, nil)
 	copy(m.R[:], c.Before.Core[:])
 	for i, flag := range flagSlots {
 		m.Registers().SetFlag(flag, c.Before.APSR>>(31-i)&1 != 0)
@@ -178,7 +186,7 @@ func (c *trial) on(m *machine.Machine) (after processorState) {
 	for i, d := range c.Before.Doubles {
 		m.R[int(machine.Float)+2*i], m.R[int(machine.Float)+2*i+1] = uint32(d), uint32(d>>32)
 	}
-	m.Start(c.Before.PC, nil).Continue(context.Background(), int64(c.Count))
+	run.Continue(context.Background(), int64(c.Count))
 	if m.Count() < int64(c.Count) {
 		return processorState{Fault: true}
 	}
@@ -203,6 +211,7 @@ func TestEveryFormMatchesUnicorn(t *testing.T) {
 			fresh, compared := m.Snapshot(), 0
 			for i, want := range j.onUnicorn(t) {
 				m.Restore(fresh)
+				want.FPSCR &= uint32(vfp.Writable) // Unicorn keeps the fields of short vectors
 				// Unicorn has no memory outside the job's, and does not check alignment.
 				if got := j.Cases[i].on(m); !got.Fault && !want.Fault {
 					compared++
