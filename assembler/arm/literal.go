@@ -66,6 +66,7 @@ func (l *literal) Encode(dst []byte, ctx assembler.Context) ([]byte, *diagnostic
 		}
 	}
 	slot := ctx.Literal(value, l.size)
+	in.Operands[1].Negative = !in.set.Thumb() && in.Name == "ldr" // GNU as writes a distance of 0 as #-0
 	if code, ok := in.fromPC(slot); ok && ctx.MinSize() <= 4 {
 		return in.set.Append(dst, code), nil
 	}
@@ -88,8 +89,9 @@ func (in *instruction) poolTooFar() *diagnostic.Diagnostic {
 // fromPC encodes a load or store of an address, which replaces the symbolic operand.
 func (in *instruction) fromPC(address uint32) (arm.Code, bool) {
 	at := in.symbolic
+	offset := arm.Operand{Kind: arm.Immediate, Value: in.distance(address), Negative: in.Operands[at].Negative}
 	in.Count, in.Operands[at] = at+1, base(arm.PC)
-	in.Add(immediate(in.distance(address)))
+	in.Add(offset)
 	in.spans[in.Count-1] = in.spans[at]
 	return in.forms.Encode(&in.Statement)
 }

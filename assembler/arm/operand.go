@@ -193,7 +193,7 @@ func (r *reader) readValue() arm.Operand {
 	if r.floating && (r.name == "vmov" || r.name == "vcmp" || r.name == "vcmpe") {
 		return realNumber(r.s.Float())
 	}
-	start, negative := r.s.Mark(), r.s.Peek().Is('-') && !r.set.Thumb() // GNU as keeps #-0 only in A32
+	start, negative := r.s.Mark(), r.s.Peek().Is('-') && (r.floating || !r.set.Thumb()) // where GNU as keeps #-0
 	value := r.s.Expr()
 	n, known := value.Constant()
 	switch {

@@ -113,6 +113,9 @@ func randomState(s *Sample, random *rand.Rand) (state processorState) {
 			state.Doubles = append(state.Doubles, randomDouble(random))
 		}
 	}
+	if strings.HasPrefix(s.Name, "smlad") {
+		state.Core[s.Operands[1].Register] |= 1 // Unicorn sets Q if the products overflow, even when Ra brings the sum back
+	}
 	state.Core[SP] = dataAddress + dataSize/2
 	based := false
 	for _, o := range s.Operands[:s.Count] {
