@@ -64,6 +64,8 @@ func (in *instruction) needs(what, example string) *diagnostic.Diagnostic {
 	return in.errorAt(in.Count-1, "%s needs %s", in.written(), what).Advisef("Write it as in %s.", in.cased(example))
 }
 
+const onVectors = "used here as a NEON instruction"
+
 func (r *reader) refuse(why string) {
 	r.s.Fail(diagnostic.Errorf(diagnostic.NotEmulated, "%s is %s, which is not emulated", r.written(), why).At(r.place).
 		Advisef("This machine runs the integer and scalar floating-point instructions of a user's program."))
@@ -115,11 +117,10 @@ func (r *reader) misplacedLiteral() *diagnostic.Diagnostic {
 
 // viaRegister advises loading a value that cannot be an immediate.
 func (in *instruction) viaRegister(i int) string {
-	spare := arm.Register(12)
-	for slices.ContainsFunc(in.Operands[:in.Count], func(o arm.Operand) bool { return o.Kind <= arm.Base && o.Register == spare }) {
-		spare--
-	}
-	name := in.cased(spare.String())
+	spare := slices.DeleteFunc([]arm.Register{12, 3, 2, 1, 0, 4}, func(r arm.Register) bool {
+		return slices.ContainsFunc(in.Operands[:in.Count], func(o arm.Operand) bool { return o.Kind <= arm.Base && o.Register == r })
+	})
+	name := in.cased(spare[0].String())
 	return fmt.Sprintf("Put it in a spare register first, with %s %s, =%s, and use %s here.", in.cased("ldr"), name, in.bare(i), name)
 }
 
@@ -181,7 +182,10 @@ func (in *instruction) explainMisfit(r arm.Refusal) *diagnostic.Diagnostic {
 	d := in.errorAt(r.Operand, "%s cannot take %s here: it needs %s", in.written(), in.text(r.Operand), r.Detail)
 	switch {
 	case in.Size == 2:
+		d.Message = fmt.Sprintf("%s has no 16-bit form with these operands", in.written())
 		d.Advisef("Leave out the %s, to allow the 32-bit form.", in.cased(".n"))
+	case in.Name == "mul" && in.SetFlags && in.set.Thumb():
+		return in.explainFlags()
 	case o.Kind == arm.Real && in.Name[:4] == "vmov":
 		d.Advisef("Write %s %s, =%s.", in.cased("vldr"), in.text(0), in.bare(r.Operand))
 	case o.Kind == arm.Core && (o.Negative || o.Marked && r.Operand > 0):
@@ -233,6 +237,8 @@ func (in *instruction) explainShape(r arm.Refusal) *diagnostic.Diagnostic {
 	switch {
 	case r.Operand == in.Count:
 		d = in.errorAt(-1, "%s is missing an operand: %s", in.written(), choice)
+	case choice == "" && in.Operands[r.Operand].Kind == arm.Shifted:
+		d = in.errorAt(r.Operand, "%s cannot shift this operand", in.written())
 	case choice == "":
 		d = in.errorAt(r.Operand, "%s has too many operands", in.written())
 	default:
@@ -277,7 +283,7 @@ func (in *instruction) likelyFix(r arm.Refusal) string {
 		return fmt.Sprintf("The registers are R0 to R12, SP, LR and PC. If %s is a label, load its address with %s first.", in.bare(i), in.cased("ldr"))
 	case got == arm.Immediate && wants(arm.Core) && (i > 0 || in.forms.Takes(arm.Base)):
 		return in.viaRegister(i)
-	case got == arm.ShiftedByCore && wants(arm.Shifted):
+	case got == arm.ShiftedByCore || got == arm.Shifted:
 		return fmt.Sprintf("Do the shift first, with an %s of its own.", in.cased(in.Operands[i].Shift.String()))
 	}
 	return ""

@@ -80,6 +80,7 @@ func (in *instruction) resultFlow(f *assembler.Flow, first arm.Register) {
 	case first == arm.LR && source.Kind == arm.Core && source.Register == arm.PC && (moves || in.Name == "add"):
 		f.Kind = assembler.SetLink
 	case !moves:
+	case in.symbolic == 1 && !in.value.Half():
 	case in.symbolic == 1:
 		f.Kind, f.Register, f.Target = assembler.LoadAddress, assembler.Register(first), halved(in.value)
 	case source.Kind == arm.Immediate && in.Name != "movt":
@@ -105,11 +106,8 @@ func (in *instruction) jumpFlow(f *assembler.Flow) {
 	}
 }
 
-// halved returns the label that an expression is, or takes half of.
+// halved returns the label that an expression takes half of.
 func halved(e assembler.Expr) (label string) {
-	if !e.Half() {
-		return e.Label()
-	}
 	e.Source(func(name string) string { label = name; return name })
 	return label
 }

@@ -1,6 +1,7 @@
 package arm
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 
@@ -282,7 +283,10 @@ func (in *instruction) addToPCTwice(address uint32) ([]byte, bool) {
 	if distance < 0 {
 		name, size = "sub", -size
 	}
-	low := size & (0xff << (bits.TrailingZeros32(size) &^ 1))
+	low := cmp.Or(size&0xff, size&(0xff<<(bits.TrailingZeros32(size)&^1)))
+	if _, ok := in.with(name, rd, rd, immediate(int64(size-low))); !ok {
+		low = size & (0xff << (bits.TrailingZeros32(size) &^ 1))
+	}
 	first, _ := in.with(name, rd, core(arm.PC), immediate(int64(low)))
 	second, ok := in.with(name, rd, rd, immediate(int64(size-low)))
 	return in.set.Append(in.set.Append(nil, first), second), ok

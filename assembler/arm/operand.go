@@ -6,6 +6,7 @@ import (
 
 	"asmbook/assembler"
 	"asmbook/machine/arm"
+	"asmbook/machine/diagnostic"
 )
 
 func (r *reader) readOperands() {
@@ -16,6 +17,12 @@ func (r *reader) readOperands() {
 			r.take(r.readOperand)
 		}
 	}
+}
+
+// failSince fails at all that has been read since a mark.
+func (r *reader) failSince(start assembler.Mark, message string) *diagnostic.Diagnostic {
+	place := r.s.Since(start)
+	return r.s.Failf("%s", message).At(place)
 }
 
 // separator takes the comma before another operand, if there is one.
@@ -64,7 +71,7 @@ func (r *reader) readBase() arm.Operand {
 	if n, ok := r.s.Register(); ok && n < firstSingle {
 		return base(arm.Register(n))
 	}
-	if t.Kind == assembler.NameToken && len(t.Text) > 3 || t.Kind == assembler.NumberToken || t.Is('#') || t.Is('=') {
+	if t.Kind == assembler.NameToken && !likeRegister(t.Text) || t.Kind == assembler.NumberToken || t.Is('#') || t.Is('=') {
 		r.s.Failf("an address in brackets must start with a register").At(r.s.PlaceOf(t)).
 			Advisef("Put the address in one first, with %s, and then use %s.", r.cased("ldr r1, =")+"address", r.cased("[r1]"))
 	}
@@ -114,27 +121,42 @@ func (r *reader) readNamed(t assembler.Token) arm.Operand {
 		r.s.Next()
 		return arm.Operand{Kind: arm.Keyword, Word: word}
 	}
-	if r.Count == 0 && !r.takes(arm.Label) && r.takes(arm.Core) {
+	if r.Count == 0 && r.name != "bx" && !r.takes(arm.Label) && r.takes(arm.Core) {
 		return core(r.readCore())
 	}
-	return r.readValue()
+	start := r.s.Mark()
+	o := r.readValue()
+	if o.Kind == arm.Immediate && r.symbolic == r.Count && likeRegister(r.value.Label()) && !r.namesAddress() {
+		r.s.Reset(start)
+		return core(r.readCore())
+	}
+	return o
+}
+
+// likeRegister recognises slips such as R16, and RO with the letter.
+func likeRegister(word string) bool {
+	return len(word) > 1 && len(word) < 5 && word[0]|0x20 == 'r' && strings.Trim(word[1:], "0123456789oOrR") == ""
 }
 
 func (r *reader) takes(kind arm.Kind) bool { return r.forms != nil && r.forms.Takes(kind) }
 
 func (r *reader) keywordFits() bool { return r.name != "msr" || r.Count == 0 }
 
+// namesAddress reports whether the next operand is a label or an address, and never a register.
+func (r *reader) namesAddress() bool {
+	switch r.name {
+	case "b", "bl":
+		return true
+	case "cbz", "cbnz", "adr", "adrl", "mov32", "ldr", "ldrb", "ldrh", "ldrsb", "ldrsh", "str", "strb", "strh", "vldr":
+		return r.Count == 1
+	}
+	return false
+}
+
 // mustBeLabel reports whether a word such as "s1" or "v2" stands where no
 // register can, and so names a label.
 func (r *reader) mustBeLabel(t assembler.Token) bool {
-	var place bool
-	switch r.name {
-	case "b", "bl":
-		place = true
-	case "cbz", "cbnz", "adr", "adrl", "ldr", "ldrb", "ldrh", "ldrsb", "ldrsh", "str", "strb", "strh", "vldr":
-		place = r.Count == 1
-	}
-	if !place {
+	if !r.namesAddress() {
 		return false
 	}
 	word := r.s.Lower(t)
@@ -150,7 +172,7 @@ func (r *reader) register(n assembler.Register, t assembler.Token) arm.Operand {
 	case n < firstDouble:
 		o.Kind = arm.Single
 	case n >= firstQuad:
-		r.refuse("a NEON instruction when it uses " + t.Text)
+		r.refuse(onVectors)
 	case n >= firstDouble+16 && r.set == arm.ThumbM:
 		r.s.Failf("a Cortex-M has no %s: its double registers are D0 to D15", t.Text).At(r.s.PlaceOf(t))
 	case r.s.Accept('['):
@@ -201,11 +223,11 @@ func (r *reader) readValue() arm.Operand {
 		r.value, r.symbolic = value, r.Count
 		return arm.Operand{Kind: arm.Label}
 	case !known && r.symbolic >= 0:
-		r.s.Failf("only one operand of an instruction can depend on a label").At(r.s.Since(start))
+		r.failSince(start, "only one operand of an instruction can depend on a label")
 	case !known:
 		r.value, r.symbolic = value, r.Count
 	case n < math.MinInt32-math.MaxInt32 || n > math.MaxUint32:
-		r.s.Failf("%d does not fit in 32 bits", n).At(r.s.Since(start))
+		r.failSince(start, "this number does not fit in the 32 bits of a register")
 	}
 	return arm.Operand{Kind: arm.Immediate, Value: int64(int32(n)), Negative: negative}
 }
@@ -239,6 +261,9 @@ func (r *reader) readList() arm.Operand {
 		defer s.Expect('}')
 		return immediate(s.Constant())
 	}
+	if s.Accept('}') {
+		r.failSince(start, "a list needs at least one register")
+	}
 	var banks [4]uint32
 	for more := true; more; more = s.Accept(',') {
 		bank, members := r.readRange()
@@ -247,7 +272,7 @@ func (r *reader) readList() arm.Operand {
 	s.Expect('}')
 	o, ok := listOf(banks)
 	if !ok {
-		s.Failf("a list holds either core registers, or consecutive S registers, or consecutive D registers").At(s.Since(start))
+		r.failSince(start, "a list holds either core registers, or consecutive S registers, or consecutive D registers")
 	}
 	o.Marked = s.Accept('^')
 	return o
@@ -262,7 +287,7 @@ func (r *reader) readRange() (bank int, members uint32) {
 		last = r.s.ExpectRegister()
 	}
 	if last < first || last/32 != first/32 {
-		r.s.Failf("a range goes from a lower register to a higher one of the same kind").At(r.s.Since(start)).
+		r.failSince(start, "a range goes from a lower register to a higher one of the same kind").
 			Advisef("Write it as in %s; the order in a list makes no difference.", r.cased("{r4-r7}"))
 		return 0, 0
 	}

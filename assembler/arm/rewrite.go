@@ -16,7 +16,7 @@ func rewriteFor(name string) func(*reader) {
 		return (*reader).rewriteMove
 	case "lsl", "lsr", "asr", "ror":
 		return (*reader).rewriteShift
-	case "mvn", "add", "adc", "sub", "sbc", "rsb", "and", "orr", "eor", "bic", "cmp", "cmn", "tst", "teq":
+	case "mvn", "add", "adc", "sub", "sbc", "rsb", "rsc", "and", "orr", "eor", "bic", "cmp", "cmn", "tst", "teq":
 		return (*reader).rewriteRotation
 	case "neg":
 		return (*reader).rewriteNegate
@@ -223,6 +223,6 @@ func (r *reader) chooseTypes() {
 	}
 	if vector := precision == ".f64" && r.name != "vcvt" && !strings.Contains(types, "f64") && types != ""; vector &&
 		(r.forms == nil || !r.forms.Shaped(&r.Statement) && !r.forms.Takes(arm.Base)) {
-		r.refuse("a NEON instruction when it uses D registers")
+		r.refuse(onVectors)
 	}
 }

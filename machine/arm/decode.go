@@ -3,6 +3,7 @@ package arm
 import (
 	"encoding/binary"
 	"fmt"
+	"math/bits"
 )
 
 // An Instruction is a decoded instruction.
@@ -105,9 +106,20 @@ func (set *Set) Source(in *Instruction) string {
 		s.Size = in.Code.Size
 	}
 	return s.Format(func(i int) string {
-		if o := s.Operands[i]; o.Kind == Label {
+		switch o := s.Operands[i]; {
+		case o.Kind == Label:
 			return fmt.Sprintf(".%+d", int32(uint32(o.Value)-s.Address))
+		case o.Rotation != 0 && !set.thumb && s.Name != "msr" && oddlyRotated(o):
+			return fmt.Sprintf("#%d, %d", bits.RotateLeft32(uint32(o.Value), int(o.Rotation)), o.Rotation)
+		default:
+			return o.String()
 		}
-		return s.Operands[i].String()
 	})
+}
+
+// oddlyRotated reports whether an A32 constant has an encoding that an assembler would pick sooner.
+func oddlyRotated(o Operand) bool {
+	constant := a32Constant{field{{width: 12}}}
+	word, _ := constant.pack(&Operand{Value: o.Value}, 0)
+	return uint8(word>>8*2) != o.Rotation
 }
