@@ -143,7 +143,8 @@ func (r *reader) settleValue() {
 // loadLiteral handles LDR Rd, =value, which is a move if one will do.
 func (r *reader) loadLiteral() {
 	r.literal = false
-	if r.symbolic < 0 && r.becomeMove() {
+	known := r.symbolic < 0 && (!r.s.Foresaw() || r.s.Keil()) // GNU as does not look ahead for a constant
+	if known && r.becomeMove() {
 		return
 	}
 	r.settleValue()

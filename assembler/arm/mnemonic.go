@@ -10,12 +10,13 @@ import (
 
 // A stem is a mnemonic without its suffixes.
 type stem struct {
-	name     string // in the tables, or of the pseudo-instruction
-	types    string // those that an old VFP name implies
-	letters  string // the Ts and Es of an IT
-	unlisted bool   // accepted or explained, but never suggested
-	refusal  string // what the instruction is, if it is not emulated
-	floating bool
+	name      string // in the tables, or of the pseudo-instruction
+	types     string // those that an old VFP name implies
+	letters   string // the Ts and Es of an IT
+	unlisted  bool   // accepted or explained, but never suggested
+	refusal   string // what the instruction is, if it is not emulated
+	floating  bool
+	addressAt int // see addressOperand
 	// rewrite turns the ways to write an instruction into those of the tables.
 	rewrite func(*reader)
 }
@@ -40,7 +41,7 @@ func (p *processor) indexStems() map[string]*stem {
 	}
 	for _, full := range slices.Concat(arm.A32.Names(), arm.ThumbA.Names(), []string{"adr", "adrl", "mov32", "neg"}) {
 		if name, _, _ := strings.Cut(full, "."); stems[name] == nil {
-			stems[name] = &stem{name: name, rewrite: rewriteFor(name), floating: name[0] == 'v'}
+			stems[name] = &stem{name: name, rewrite: rewriteFor(name), floating: name[0] == 'v', addressAt: addressOperand(name)}
 		}
 	}
 	for synonym, name := range arm.Synonyms() {

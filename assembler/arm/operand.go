@@ -38,12 +38,12 @@ func (r *reader) separator() bool {
 func (r *reader) take(read func() arm.Operand) {
 	start := r.s.Mark()
 	o := read()
-	place := r.s.Since(start)
 	if !r.Add(o) {
-		r.s.Failf("%s has too many operands", r.written()).At(place)
+		r.failSince(start, r.written()+" has too many operands")
 		return
 	}
-	r.spans[r.Count-1] = span{int32(place.Column), int32(place.Width)}
+	column, width := r.s.Span(start)
+	r.spans[r.Count-1] = span{int32(column), int32(width)}
 }
 
 func (r *reader) readAddress() {
@@ -143,14 +143,17 @@ func (r *reader) takes(kind arm.Kind) bool { return r.forms != nil && r.forms.Ta
 func (r *reader) keywordFits() bool { return r.name != "msr" || r.Count == 0 }
 
 // namesAddress reports whether the next operand is a label or an address, and never a register.
-func (r *reader) namesAddress() bool {
-	switch r.name {
+func (r *reader) namesAddress() bool { return r.Count+1 == r.addressAt }
+
+// addressOperand returns which operand of a mnemonic is an address, counting from 1.
+func addressOperand(name string) int {
+	switch name {
 	case "b", "bl":
-		return true
+		return 1
 	case "cbz", "cbnz", "adr", "adrl", "mov32", "ldr", "ldrb", "ldrh", "ldrsb", "ldrsh", "str", "strb", "strh", "vldr":
-		return r.Count == 1
+		return 2
 	}
-	return false
+	return 0
 }
 
 // mustBeLabel reports whether a word such as "s1" or "v2" stands where no
@@ -213,7 +216,7 @@ func (r *reader) acceptHash() { r.hashed = r.s.Accept('#') || r.s.Accept('$') }
 func (r *reader) readValue() arm.Operand {
 	r.acceptHash()
 	if r.floating && (r.name == "vmov" || r.name == "vcmp" || r.name == "vcmpe") {
-		return realNumber(r.s.Float())
+		return r.readReal()
 	}
 	start, negative := r.s.Mark(), r.s.Peek().Is('-') && (r.floating || !r.set.Thumb()) // where GNU as keeps #-0
 	value := r.s.Expr()
@@ -234,6 +237,16 @@ func (r *reader) readValue() arm.Operand {
 
 func realNumber(f float64) arm.Operand {
 	return arm.Operand{Kind: arm.Real, Value: int64(math.Float64bits(f))}
+}
+
+// readReal reads a floating-point immediate. A whole number so large that no
+// instruction could hold it is taken for the bits of a single.
+func (r *reader) readReal() arm.Operand {
+	f := r.s.Float()
+	if f >= 1<<23 && f <= math.MaxUint32 && f == math.Trunc(f) {
+		f = float64(math.Float32frombits(uint32(f)))
+	}
+	return realNumber(f)
 }
 
 // readLiteral reads what follows "=". To VLDR, a whole number is a bit pattern,

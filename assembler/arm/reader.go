@@ -29,13 +29,13 @@ type span struct{ column, width int32 }
 // A reader reads one unit's instructions.
 type reader struct {
 	*processor
-	spellings map[string]spelling
+	spellings map[string]*spelling
 	block     block
 	buffer    [12]byte
 
 	// The rest describes the statement being read.
 	s *assembler.Statement
-	spelling
+	*spelling
 	instruction
 	literal bool // the last operand had "="
 	hashed  bool // the last expression had "#"
@@ -58,9 +58,9 @@ func (r *reader) Instruction(s *assembler.Statement) {
 
 func (r *reader) begin(s *assembler.Statement) {
 	set := r.setFor(s.Mode())
-	sp, known := r.spellings[s.Word]
-	if !known || sp.foundIn != set {
-		sp = r.spell(s.Word)
+	sp := r.spellings[s.Word]
+	if sp == nil || sp.foundIn != set {
+		sp = new(r.spell(s.Word))
 		sp.foundIn, sp.found = set, set.Lookup(sp.name+sp.types)
 		r.spellings[strings.Clone(s.Word)] = sp
 	}
@@ -101,7 +101,7 @@ func (r *reader) emit() {
 	flow := r.flow()
 	switch {
 	case in.Count > 0 && in.Operands[in.Count-1].Kind == arm.Label:
-		r.deferTo(&branch{*in}, flow)
+		r.deferTo(&branch{*in, in.Name, in.Size}, flow)
 	case in.symbolic >= 0:
 		r.deferTo(&computed{instruction: *in}, flow)
 	default:
@@ -145,7 +145,11 @@ func (r *reader) divided() (arm.Code, bool) {
 }
 
 // become changes the mnemonic.
-func (in *instruction) become(name string) { in.Name, in.forms = name, in.set.Lookup(name) }
+func (in *instruction) become(name string) {
+	if in.Name = name; in.forms == nil || in.forms.Name != name {
+		in.forms = in.set.Lookup(name)
+	}
+}
 
 // insert adds an operand at i, which errors will place at the one before it.
 func (in *instruction) insert(i int, o arm.Operand) {

@@ -2,6 +2,7 @@ package arm
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -16,7 +17,7 @@ type Sample struct {
 func Samples(t testing.TB, set *Set, count int, inBlock bool) (samples []Sample) {
 	random := rand.New(rand.NewPCG(7, uint64(count)))
 	for _, d := range set.decoding() {
-		if inBlock && (d.cond != nil || d.Name == "it") {
+		if inBlock && (d.cond != nil || slices.Contains([]string{"it", "setend", "cbz", "cbnz", "cpsie", "cpsid"}, d.Name)) {
 			continue
 		}
 		for range count {

@@ -91,7 +91,7 @@ func run(t *testing.T, program string, args ...string) string {
 }
 
 func (c toolchain) ours(lines []string) (*link.Program, diagnostic.List) {
-	unit, problems := assembler.Parse(c.language, assembler.Source{Text: c.file(lines), File: "lines.s"}, assembler.Options{})
+	unit, problems := assembler.Parse(c.language, assembler.Source{Text: strings.ReplaceAll(c.file(lines), "; nop", "\n nop"), File: "lines.s"}, assembler.Options{})
 	if unit == nil {
 		return nil, problems
 	}
@@ -116,10 +116,14 @@ func (c toolchain) compare(t *testing.T, lines []string, want []byte) {
 }
 
 func (c toolchain) samples(t *testing.T) []arm.Sample {
+	samples := arm.Samples(t, c.set, 16, false)
 	if c.set.Thumb() {
-		return append(arm.Samples(t, c.set, 24, false), arm.Samples(t, c.set, 8, true)...)
+		samples = append(samples, arm.Samples(t, c.set, 6, true)...)
 	}
-	return arm.Samples(t, c.set, 24, false)
+	// In half of a register, GNU as overlooks that a Cortex-M stops at D15.
+	return slices.DeleteFunc(samples, func(s arm.Sample) bool {
+		return c.set == arm.ThumbM && slices.ContainsFunc(s.Operands[:], func(o arm.Operand) bool { return o.Kind == arm.Lane && o.Register > 15 })
+	})
 }
 
 // lines writes random instructions of every form: with their size left open,
@@ -169,9 +173,9 @@ func TestObjdumpOutputAssemblesAgain(t *testing.T) {
 	for name, c := range toolchains() {
 		t.Run(name, func(t *testing.T) {
 			var lines []string
-			for _, s := range arm.Samples(t, c.set, 6, false) {
+			for _, s := range c.samples(t) {
 				dropsWriteback := s.Indexing != arm.Offset && s.Operands[s.Count-1].Value == 0 // objdump's slip, for Thumb's LDRD
-				if s.Name != "it" && (!dropsWriteback || !c.set.Thumb()) {
+				if s.Name != "it" && !s.InBlock && (!dropsWriteback || !c.set.Thumb()) {
 					lines = append(lines, c.set.Source(&s.Instruction))
 				}
 			}

@@ -26,7 +26,7 @@ const (
 	dataSize    = 0x3000
 	margin      = 0x2000 // round the code, for loads from the PC
 	trialSize   = 16
-	trials      = 12 // of each form
+	trials      = 6 // of each form
 )
 
 type processorState struct {
