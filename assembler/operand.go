@@ -182,6 +182,9 @@ func (s *Statement) binary(floor int) Expr {
 		if (op == divide || op == remainder) && right == (Expr{}) {
 			s.Failf("this divides by zero").At(s.Since(start)).Advisef("Check the divisor.")
 		}
+		if s.p.keil && op == shiftRight {
+			left = combine(and, left, Number(math.MaxUint32)) // armasm works in 32 bits
+		}
 		if left = s.p.combine(op, left, right); left.size() > MaxFormulaSize {
 			s.failAs(diagnostic.TooLarge, "this expression has more than %d parts", MaxFormulaSize).Advisef("Simplify it.")
 			return Expr{}

@@ -24,6 +24,10 @@ type Options struct {
 	Withdrawn   []*Definitions // parts of Environment to overlook
 	Files       fs.FS          // where includes are found; nil forbids them
 	Directory   string         // the source's own folder within Files
+	// Partial asks for the unit even if there are errors, without the statements
+	// that failed, so that a caller can look for more mistakes in it. It must
+	// not be run. Passing a limit still gives nil.
+	Partial bool
 }
 
 // Decode turns a file's bytes into text, obeying a byte order mark. Without
@@ -35,7 +39,7 @@ func Decode(data []byte) string {
 }
 
 // Parse reads a source. It changes nothing in options.Environment. The unit is
-// nil if any diagnostic is an error.
+// nil if any diagnostic is an error; but see Options.Partial.
 //
 // Most sources are read once. One that uses a constant or an alias before
 // defining it is read again, knowing what the last pass found.
@@ -51,7 +55,7 @@ func Parse(language *Language, source Source, options Options) (*Unit, diagnosti
 		if last != nil {
 			p.report(last.unsettled())
 		}
-		if p.diagnostics.FirstError() != nil {
+		if p.abandoned || p.diagnostics.FirstError() != nil && !options.Partial {
 			return nil, p.diagnostics
 		}
 		return p.unit, p.diagnostics
