@@ -21,10 +21,10 @@ func (list Diagnostics) layout() []part {
 	return parts
 }
 
-// Traceback returns diagnostics as the lines of a Jupyter error message, which
-// front ends show with their terminal colours.
+// Traceback returns diagnostics as the lines of a Jupyter error message. They
+// use bold but no colour, since front ends show them on red.
 func Traceback(list diagnostic.List) []string {
-	return strings.Split(renderText(Diagnostics(list).layout(), true), "\n")
+	return strings.Split(renderText(Diagnostics(list).layout(), boldInk), "\n")
 }
 
 // Terminal returns diagnostics for standard error, each line with its newline.
@@ -32,7 +32,11 @@ func Terminal(list diagnostic.List, colour bool) string {
 	if len(list) == 0 {
 		return ""
 	}
-	return renderText(Diagnostics(list).layout(), colour) + "\n"
+	ink := noInk
+	if colour {
+		ink = colourInk
+	}
+	return renderText(Diagnostics(list).layout(), ink) + "\n"
 }
 
 // A report draws one diagnostic.

@@ -89,7 +89,7 @@ func (p *page) line(line Line, fixed bool) {
 
 func (p *page) span(span Span) {
 	tag, css := "span", span.Style.css()
-	if span.Style&(Strong|Changed|Good|Bad|Caution) != 0 {
+	if span.Style&bold != 0 {
 		tag = "b"
 	}
 	switch {

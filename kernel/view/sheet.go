@@ -11,15 +11,24 @@ import (
 // MaxText is the most bytes of one span that are shown.
 const MaxText = 2000
 
-// A sheet collects plain text, or text with a terminal's colours.
+// An ink says how much of a style a sheet can show.
+type ink uint8
+
+const (
+	noInk ink = iota
+	boldInk
+	colourInk
+)
+
+// A sheet collects plain text, or text with a terminal's codes.
 type sheet struct {
 	strings.Builder
 	margin string
-	colour bool
+	ink    ink
 }
 
-func renderText(parts []part, colour bool) string {
-	s := sheet{colour: colour}
+func renderText(parts []part, ink ink) string {
+	s := sheet{ink: ink}
 	s.parts(parts)
 	return strings.TrimRight(s.String(), "\n")
 }
@@ -47,35 +56,29 @@ func (s *sheet) indented(margin string, write func()) {
 	s.margin = outer
 }
 
-// paint returns the line's text, coloured if the sheet is.
+// paint returns the line's text, in the sheet's ink.
 func (s *sheet) paint(line Line) string {
-	if len(line) == 1 && !s.colour {
-		return legible(line[0].Text)
+	if len(line) == 1 {
+		return line[0].Style.ansi(s.ink, legible(line[0].Text))
 	}
 	var text strings.Builder
 	for _, span := range line {
-		if s.colour {
-			text.WriteString(span.Style.ansi(legible(span.Text)))
-		} else {
-			text.WriteString(legible(span.Text))
-		}
+		text.WriteString(span.Style.ansi(s.ink, legible(span.Text)))
 	}
 	return text.String()
 }
 
-func (s Style) ansi(text string) string {
-	var pen *color.Color
-	switch {
-	case s&Bad != 0:
-		pen = color.New(color.Bold, color.FgRed)
-	case s&(Caution|Changed) != 0:
-		pen = color.New(color.Bold, color.FgYellow)
-	case s&Good != 0:
-		pen = color.New(color.Bold, color.FgGreen)
-	case s&Strong != 0:
-		pen = color.New(color.Bold)
-	default:
+func (s Style) ansi(ink ink, text string) string {
+	if ink == noInk || s&bold == 0 {
 		return text
+	}
+	pen := color.New(color.Bold)
+	switch {
+	case ink == boldInk:
+	case s&Bad != 0:
+		pen.Add(color.FgRed)
+	case s&Caution != 0:
+		pen.Add(color.FgYellow)
 	}
 	pen.EnableColor()
 	return pen.Sprint(text)

@@ -39,14 +39,14 @@ func (blocks Blocks) layout() []part {
 // where there is room, so a cell's blocks are best rendered in one call.
 func Render(blocks ...Block) (html, text string) {
 	parts := Blocks(blocks).layout()
-	return renderHTML(parts), renderText(parts, false)
+	return renderHTML(parts), renderText(parts, noInk)
 }
 
 // HTML returns the blocks as a fragment that needs no script or style sheet.
 func HTML(blocks ...Block) string { return renderHTML(Blocks(blocks).layout()) }
 
 // Text returns the blocks as plain text, with no final newline.
-func Text(blocks ...Block) string { return renderText(Blocks(blocks).layout(), false) }
+func Text(blocks ...Block) string { return renderText(Blocks(blocks).layout(), noInk) }
 
 // A Style says how a span looks. Styles combine with |.
 type Style uint8
@@ -63,6 +63,8 @@ const (
 	Caution                   // suspect
 
 	Plain Style = 0
+
+	bold = Strong | Changed | Good | Bad | Caution
 )
 
 // A Span is text in one style. The text is never markup.

@@ -184,9 +184,10 @@ func TestTerminal(t *testing.T) {
 		if diff := cmp.Diff(test.want, view.Terminal(test.list, false)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", test.name, diff)
 		}
-		coloured := strings.Join(view.Traceback(test.list), "\n") + "\n"
-		if plain := regexp.MustCompile("\x1b\\[[0-9;]*m").ReplaceAllString(coloured, ""); plain != test.want || plain == coloured {
-			t.Errorf("%s: the traceback is not the same text in colour: %q", test.name, coloured)
+		for _, styled := range []string{view.Terminal(test.list, true), strings.Join(view.Traceback(test.list), "\n") + "\n"} {
+			if plain := regexp.MustCompile("\x1b\\[[0-9;]*m").ReplaceAllString(styled, ""); plain != test.want || plain == styled {
+				t.Errorf("%s: %q is not the same text with codes", test.name, styled)
+			}
 		}
 	}
 }
