@@ -11,10 +11,10 @@ func (g *graph) sortLabels() {
 		}
 		end := first
 		for end != None && !g.isData(end) && !g.is(end, assembler.InstructionItem) {
-			position = int(g.rank[end])
+			position = int(g.steps[end].rank)
 			end = g.beside(end, 1)
 		}
-		g.sortRun(g.Order[g.rank[first]:position+1], end)
+		g.sortRun(g.Order[g.steps[first].rank:position+1], end)
 	}
 }
 
@@ -80,7 +80,7 @@ func (g *graph) placeData() {
 	for position := 0; position < len(g.Order); {
 		first := g.Order[position]
 		end := position
-		for end < len(g.Order) && !g.isCode(g.Order[end]) && g.items[g.Order[end]].Section == g.items[first].Section {
+		for end < len(g.Order) && !g.isCode(g.Order[end]) && g.steps[g.Order[end]].section == g.steps[first].section {
 			end++
 		}
 		if end > position && !g.apart(first) {

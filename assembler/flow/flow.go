@@ -64,6 +64,7 @@ type Outline struct {
 	Stop  int // the label "Stop", if only nops lie between it and a subroutine
 
 	steps []step
+	ends  []int32 // where each section ends in Order
 }
 
 // Find works out a unit's outline.
@@ -73,6 +74,14 @@ func Find(unit *assembler.Unit, options Options) *Outline {
 	g.findSubroutines()
 	g.placeData()
 	return g.Outline
+}
+
+// Section returns the indices of the items of one of the unit's sections.
+func (o *Outline) Section(index int) []int32 {
+	if index == 0 {
+		return o.Order[:o.ends[0]]
+	}
+	return o.Order[o.ends[index-1]:o.ends[index]]
 }
 
 // IsCode reports whether an item is an instruction, or a label of code.

@@ -14,6 +14,9 @@ type step struct {
 	next, previous int32 // the neighbouring code in its section
 	target         int32 // the item that it branches to or calls
 	facts          fact
+	// Items are large, so what every pass asks of them is copied here.
+	rank, section int32 // its position in Order, and its section's in the unit
+	kind          assembler.ItemKind
 }
 
 type fact uint32
@@ -26,6 +29,7 @@ const (
 	leaves   // it returns, or jumps to another unit's subroutine
 	computed // it jumps to an address that is known only when it runs
 	quits    // it always ends the program
+	mentions // it uses an address, other than to branch or call
 	spins    // it branches to itself
 
 	branchedTo
@@ -56,67 +60,82 @@ type graph struct {
 	items   []assembler.Item
 	options Options
 	code    []int32 // the code items, in Order
-	rank    []int32 // each item's position in Order
+	isApart []bool  // by section
 	offsets []int32 // by position in Order, for branches written as distances
 }
 
 func newGraph(unit *assembler.Unit, options Options) *graph {
 	n := len(unit.Items)
-	g := &graph{unit: unit, items: unit.Items, options: options, rank: make([]int32, n), code: make([]int32, 0, n)}
+	g := &graph{unit: unit, items: unit.Items, options: options, code: make([]int32, 0, n)}
 	g.Outline = &Outline{
-		Labels: newLabels(unit.Items), Owners: make([]Owner, n), steps: make([]step, n),
+		Owners: make([]Owner, n), steps: make([]step, n),
 		Top: None, Entry: None, Start: None, Stop: None,
 	}
-	g.sortBySection()
+	g.survey()
 	g.describeInstructions()
 	g.sortLabels()
 	g.chain()
 	return g
 }
 
-func (g *graph) sortBySection() {
-	members := map[*assembler.Section][]int32{}
-	for i := 0; i < len(g.items); {
-		section := g.items[i].Section
-		list := members[section]
-		for ; i < len(g.items) && g.items[i].Section == section; i++ {
-			list = append(list, int32(i))
+// survey makes each item's step, indexes the labels, and sorts the items by section.
+func (g *graph) survey() {
+	sections := make(map[*assembler.Section]int32, len(g.unit.Sections))
+	for i, section := range g.unit.Sections {
+		sections[section] = int32(i)
+		g.isApart = append(g.isApart, section.Fixed && g.options.Apart != nil && g.options.Apart(section))
+	}
+	var labels []int32
+	starts, section := make([]int32, len(sections)+1), int32(0)
+	for i := range g.items {
+		item := &g.items[i]
+		if item.Section != g.unit.Sections[section] {
+			section = sections[item.Section]
 		}
-		members[section] = list
-	}
-	g.Order = make([]int32, 0, len(g.items))
-	for _, section := range g.unit.Sections {
-		g.Order = append(g.Order, members[section]...)
-	}
-	for position, i := range g.Order {
-		g.rank[i] = int32(position)
-		g.steps[i] = step{next: None, previous: None, target: None}
+		if item.Kind == assembler.LabelItem {
+			labels = append(labels, int32(i))
+		}
+		g.steps[i] = step{next: None, previous: None, target: None, section: section, kind: item.Kind}
 		g.Owners[i] = Data
+		starts[section+1]++
+	}
+	g.Labels = newLabels(g.items, labels)
+	g.sortBySection(starts)
+}
+
+// sortBySection is given each section's count of items, one place along.
+func (g *graph) sortBySection(starts []int32) {
+	for section := range len(starts) - 1 {
+		starts[section+1] += starts[section]
+	}
+	g.Order, g.ends = make([]int32, len(g.items)), starts
+	for i := range g.steps {
+		s := &g.steps[i]
+		s.rank = starts[s.section]
+		g.Order[s.rank] = int32(i)
+		starts[s.section]++
 	}
 }
 
 // beside returns the item that lies some way after (or before) item i in its
 // section, or None.
 func (g *graph) beside(i int32, distance int) int32 {
-	position := int(g.rank[i]) + distance
-	if position < 0 || position >= len(g.Order) || g.items[g.Order[position]].Section != g.items[i].Section {
+	position := int(g.steps[i].rank) + distance
+	if position < 0 || position >= len(g.Order) || g.steps[g.Order[position]].section != g.steps[i].section {
 		return None
 	}
 	return g.Order[position]
 }
 
 func (g *graph) is(i int32, kind assembler.ItemKind) bool {
-	return i != None && g.items[i].Kind == kind
+	return i != None && g.steps[i].kind == kind
 }
 
 func (g *graph) isData(i int32) bool {
 	return g.is(i, assembler.DataItem) || g.is(i, assembler.SpaceItem)
 }
 
-func (g *graph) apart(i int32) bool {
-	section := g.items[i].Section
-	return section.Fixed && g.options.Apart != nil && g.options.Apart(section)
-}
+func (g *graph) apart(i int32) bool { return g.isApart[g.steps[i].section] }
 
 func (g *graph) describeInstructions() {
 	for _, i := range g.Order {
@@ -125,12 +144,16 @@ func (g *graph) describeInstructions() {
 			g.describe(i)
 		}
 		if !g.steps[i].has(branches | calls) {
-			g.noteMentions(item)
+			g.noteMentions(i)
 		}
 	}
 }
 
-func (g *graph) noteMentions(item *assembler.Item) {
+func (g *graph) noteMentions(i int32) {
+	item := &g.items[i]
+	if len(item.References) > 0 || item.Flow.Kind == assembler.LoadNextWord {
+		g.steps[i].facts |= mentions
+	}
 	for _, reference := range item.References {
 		if label := g.find(reference.Name); label != None {
 			g.steps[label].facts |= mentioned
@@ -212,7 +235,7 @@ func (g *graph) refineBranch(i int32) {
 	case flow.Kind != assembler.Branch:
 	case flow.Target == "" && !flow.Relative:
 		s.facts |= falls // "label+8" could be anywhere nearby, so nothing after it is taken for dead
-	case !flow.Conditional && g.rank[s.target] <= g.rank[i] && g.rank[i]-g.rank[s.target] < lookBack:
+	case !flow.Conditional && g.steps[s.target].rank <= g.steps[i].rank && g.steps[i].rank-g.steps[s.target].rank < lookBack:
 		if g.content(s.target) == i {
 			s.facts |= spins
 		}
@@ -316,7 +339,7 @@ func (g *graph) atDistance(i, distance int32) int32 {
 	if g.offsets == nil {
 		g.estimateOffsets()
 	}
-	position, _ := slices.BinarySearchFunc(g.offsets, g.offsets[g.rank[i]]+distance, cmp.Compare)
+	position, _ := slices.BinarySearchFunc(g.offsets, g.offsets[g.steps[i].rank]+distance, cmp.Compare)
 	if position == len(g.Order) {
 		return None
 	}
@@ -350,7 +373,7 @@ func (g *graph) chain() {
 		if !g.steps[i].has(code) {
 			continue
 		}
-		if previous != None && g.items[previous].Section == g.items[i].Section {
+		if previous != None && g.steps[previous].section == g.steps[i].section {
 			g.steps[previous].next, g.steps[i].previous = i, previous
 		}
 		if g.Top == None && g.is(i, assembler.InstructionItem) {

@@ -60,10 +60,10 @@ func isFiller(word string) bool {
 
 // ReadHeader returns what a header comment declares.
 func ReadHeader(lines []string, registers Registers) linkage.Header {
-	r := headerReader{registers: registers}
 	if !slices.ContainsFunc(lines, mayHoldHeading) {
-		return r.Header
+		return linkage.Header{}
 	}
+	r := headerReader{registers: registers}
 	for _, line := range lines {
 		r.readLine(split(line))
 	}

@@ -8,22 +8,16 @@ import (
 
 // Labels finds a unit's labels by name.
 type Labels struct {
+	All []int32 // their items' indices, in source order
+
 	exact  map[string]int32
 	folded map[string]int32 // None where two labels differ only in case
 }
 
-func newLabels(items []assembler.Item) *Labels {
-	count := 0
-	for i := range items {
-		if items[i].Kind == assembler.LabelItem {
-			count++
-		}
-	}
-	l := &Labels{exact: make(map[string]int32, count)}
-	for i := range items {
-		if items[i].Kind == assembler.LabelItem {
-			l.exact[items[i].Label.Name] = int32(i)
-		}
+func newLabels(items []assembler.Item, labels []int32) *Labels {
+	l := &Labels{exact: make(map[string]int32, len(labels)), All: labels}
+	for _, i := range labels {
+		l.exact[items[i].Label.Name] = i
 	}
 	return l
 }

@@ -12,7 +12,7 @@ func (g *graph) findSubroutines() {
 	extent, enclosing := int32(None), TopLevel
 	for _, i := range g.code {
 		s := &g.steps[i]
-		inside := g.rank[i] <= extent
+		inside := g.steps[i].rank <= extent
 		switch {
 		case s.has(starts) || !s.has(reached) && g.looksLikeStart(i):
 			enclosing = Owner(len(g.Subroutines))
@@ -135,7 +135,7 @@ func (g *graph) walkSubroutine(label int32, owner Owner) int32 {
 		g.Owners[i] = owner
 		last = i
 	}
-	return g.rank[last]
+	return g.steps[last].rank
 }
 
 // isStray reports whether an item after a subroutine's end is left over from it.
@@ -191,13 +191,13 @@ func (w *walker) claim(i int32) {
 }
 
 func (w *walker) extendTo(i int32) {
-	if w.rank[i] > w.rank[w.last] {
+	if w.steps[i].rank > w.steps[w.last].rank {
 		w.last = i
 	}
 }
 
 func (w *walker) visit(i int32) {
-	s, item := &w.steps[i], &w.items[i]
+	s := &w.steps[i]
 	if s.has(falls) && s.next != None {
 		w.fallTo(s.next)
 	}
@@ -208,16 +208,14 @@ func (w *walker) visit(i int32) {
 		w.computes = true
 		w.followTable(i)
 	}
-	if len(item.References) > 0 && !s.has(branches|calls) {
+	if s.has(mentions) {
 		w.mentions = append(w.mentions, i)
-	} else if item.Flow.Kind == assembler.LoadNextWord && w.beside(i, 1) != None {
-		w.mentions = append(w.mentions, w.beside(i, 1))
 	}
 }
 
 func (w *walker) jumpTo(i int32) {
-	if w.isCode(i) && !w.steps[i].has(reached|starts|root) && w.rank[i] > w.rank[w.first] &&
-		(w.owner == TopLevel || w.items[i].Section == w.items[w.first].Section) {
+	if w.isCode(i) && !w.steps[i].has(reached|starts|root) && w.steps[i].rank > w.steps[w.first].rank &&
+		(w.owner == TopLevel || w.steps[i].section == w.steps[w.first].section) {
 		w.claim(i)
 	}
 }
@@ -264,9 +262,12 @@ func (w *walker) noteTable(head int32) {
 }
 
 func (w *walker) followMentions() {
-	mentions := w.mentions
+	pending := w.mentions
 	w.mentions = nil
-	for _, i := range mentions {
+	for _, i := range pending {
+		if word := w.beside(i, 1); word != None && w.items[i].Flow.Kind == assembler.LoadNextWord {
+			i = word
+		}
 		for _, reference := range w.items[i].References {
 			if label := w.find(reference.Name); w.isCode(label) {
 				w.jumpTo(label)

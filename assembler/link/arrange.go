@@ -47,16 +47,10 @@ func arrange(m *module, target *Target, inPlace bool) *arrangement {
 
 // bySection yields each section that holds anything, with its items.
 func (m *module) bySection(yield func(*assembler.Section, []int32) bool) {
-	order := m.outline.Order
-	for len(order) > 0 {
-		section, n := m.unit.Items[order[0]].Section, 1
-		for n < len(order) && m.unit.Items[order[n]].Section == section {
-			n++
-		}
-		if !yield(section, order[:n]) {
+	for i, section := range m.unit.Sections {
+		if items := m.outline.Section(i); len(items) > 0 && !yield(section, items) {
 			return
 		}
-		order = order[n:]
 	}
 }
 
@@ -124,7 +118,7 @@ func (p *piece) alignFor(run []int32) {
 	}
 	if alignment > 1 && len(p.slots) > 0 {
 		item := &assembler.Item{Kind: assembler.AlignItem, Size: alignment, Filled: true, Section: p.module.unit.Items[run[0]].Section}
-		p.slots = append(p.slots, slot{item: item, index: flow.None, owner: flow.Data})
+		p.slots = append(p.slots, slot{item: item, holds: item.Kind, index: flow.None, owner: flow.Data})
 	}
 }
 

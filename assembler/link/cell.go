@@ -130,8 +130,9 @@ func (p *Program) knows(name string) bool {
 // export offers the cell's subroutines, data and entry name to other cells.
 func (c *Change) export(protected func(string) bool) {
 	l, m := c.linking, c.module
-	for i, own := range m.labels {
-		if own == nil || !own.public() || own.kind == CodeSymbol && i != m.outline.Entry {
+	for _, i := range m.outline.Labels.All {
+		own := m.labels[i]
+		if !own.public() || own.kind == CodeSymbol && int(i) != m.outline.Entry {
 			continue
 		}
 		older := l.newest(own.name())

@@ -115,8 +115,9 @@ func (p *piece) sectionKind() assembler.SectionKind {
 }
 
 func (l *linking) exportGlobals(m *module) {
-	for _, own := range m.labels {
-		if own == nil || !own.item.Label.Global {
+	for _, i := range m.outline.Labels.All {
+		own := m.labels[i]
+		if !own.item.Label.Global {
 			continue
 		}
 		switch older := l.newest(own.name()); {

@@ -52,7 +52,7 @@ func (p *piece) place() {
 	for i := range p.slots {
 		s := &p.slots[i]
 		s.offset = uint32(offset)
-		if s.kind != itemSlot || s.item.Kind >= assembler.AlignItem {
+		if s.kind != itemSlot || s.holds == assembler.AlignItem || s.holds == assembler.OriginItem {
 			s.size = uint32(p.sizeAt(s, offset))
 		}
 		offset += int64(s.size)
@@ -191,7 +191,7 @@ func (e *encoding) size(p *piece) {
 	e.begin(p)
 	for _, i := range p.encoded {
 		s := &p.slots[i]
-		if s.item.Kind != assembler.InstructionItem {
+		if !s.is(assembler.InstructionItem) {
 			continue
 		}
 		e.slot = int(i)
@@ -257,7 +257,8 @@ func (p *piece) modeBefore(i int) assembler.Mode {
 
 // fillIn writes into bytes all of a piece that depends on addresses.
 func (l *linking) fillIn(p *piece, bytes []byte, fail func(*diagnostic.Diagnostic)) image {
-	e := &encoding{linking: l, settled: true}
+	e := &l.settling
+	e.linking, e.settled = l, true
 	e.begin(p)
 	for _, i := range p.encoded {
 		if d := e.encode(int(i), bytes); d != nil {

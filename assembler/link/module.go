@@ -1,6 +1,7 @@
 package link
 
 import (
+	"slices"
 	"sync"
 
 	"asmbook/assembler"
@@ -122,9 +123,10 @@ type slot struct {
 	index  int32  // of its item in the unit, or of its pool in the piece
 	owner  flow.Owner
 	kind   slotKind
+	holds  assembler.ItemKind // the item's kind, which is copied since items are large
 }
 
-func (s *slot) is(kind assembler.ItemKind) bool { return s.kind == itemSlot && s.item.Kind == kind }
+func (s *slot) is(kind assembler.ItemKind) bool { return s.kind == itemSlot && s.holds == kind }
 
 // blank reports whether a slot's bytes are left out of the image.
 func (s *slot) blank() bool {
@@ -162,26 +164,30 @@ func (p *Program) newModule(unit *assembler.Unit, options flow.Options, older al
 type aliases = func(name string) (assembler.Register, bool)
 
 func (m *module) makeLabels() {
-	unit, outline := m.unit, m.outline
-	mode := unit.Language.Mode
-	for position := len(outline.Order) - 1; position >= 0; position-- {
-		i := int(outline.Order[position])
-		switch item := &unit.Items[i]; {
-		case item.Kind == assembler.InstructionItem:
-			mode = item.Mode
-		case item.Kind != assembler.LabelItem:
-		case !outline.IsCode(i):
-			m.labels[i] = &label{item: item, kind: DataSymbol, owner: outline.Owners[i]}
-		default:
-			if outline.Next(i) == flow.None {
-				mode = item.Mode
-			}
-			m.labels[i] = &label{item: item, kind: CodeSymbol, owner: outline.Owners[i], mode: mode}
+	outline := m.outline
+	labels := make([]label, len(outline.Labels.All))
+	for n, i := range slices.Backward(outline.Labels.All) {
+		l := &labels[n]
+		*l = label{item: &m.unit.Items[i], kind: DataSymbol, owner: outline.Owners[i]}
+		if m.labels[i] = l; outline.IsCode(int(i)) {
+			l.kind, l.mode = CodeSymbol, m.modeAt(int(i))
 		}
 	}
 	for _, subroutine := range outline.Subroutines {
 		m.labels[subroutine.Label].kind = SubroutineSymbol
 		m.subroutines = append(m.subroutines, m.labels[subroutine.Label])
+	}
+}
+
+// modeAt returns the mode of the code that a label names. The labels after it must have theirs.
+func (m *module) modeAt(label int) assembler.Mode {
+	switch next := m.outline.Next(label); {
+	case next == flow.None:
+		return m.unit.Items[label].Mode
+	case m.labels[next] != nil:
+		return m.labels[next].mode
+	default:
+		return m.unit.Items[next].Mode
 	}
 }
 
@@ -202,7 +208,7 @@ func (m *module) newPiece(kind pieceKind) *piece {
 // add appends one of the unit's items.
 func (p *piece) add(index int32) {
 	item := &p.module.unit.Items[index]
-	s := slot{item: item, index: index, owner: p.module.outline.Owners[index], size: uint32(len(item.Bytes))}
+	s := slot{item: item, holds: item.Kind, index: index, owner: p.module.outline.Owners[index], size: uint32(len(item.Bytes))}
 	switch item.Kind {
 	case assembler.LabelItem:
 		l := p.module.labels[index]

@@ -54,6 +54,7 @@ type linking struct {
 	constants map[string]int64 // awaited names that the change defines as numbers
 	replaced  map[*piece]bool  // blocks of data whose place is being taken
 	exact     bool             // labels have the values that GNU as gives them
+	settling  encoding         // kept for its buffer
 	problems  diagnostic.List
 }
 
