@@ -117,7 +117,7 @@ func (p *piece) sectionKind() assembler.SectionKind {
 func (l *linking) exportGlobals(m *module) {
 	for _, i := range m.outline.Labels.All {
 		own := m.labels[i]
-		if !own.item.Label.Global {
+		if !own.global {
 			continue
 		}
 		switch older := l.newest(own.name()); {
@@ -209,7 +209,7 @@ func (p *Program) findStart() (uint32, bool) {
 	}
 	if entry := p.bestEntry(CodeSymbol); entry != nil {
 		m := entry.piece.module
-		if entry.item.Label.Global || entry.name() == m.unit.Entry || m.outline.Start == flow.None {
+		if entry.global || entry.name() == m.unit.Entry || m.outline.Start == flow.None {
 			return entry.symbol().Value(), true
 		}
 		return m.addressOf(m.outline.Start)

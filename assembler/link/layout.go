@@ -58,6 +58,9 @@ func (p *piece) place() {
 		offset += int64(s.size)
 	}
 	p.size = offset
+	for _, own := range p.labels {
+		own.address = p.address + p.slots[own.slot].offset
+	}
 }
 
 // sizeAt returns the size of a slot whose size may depend on where it lies.
@@ -104,6 +107,7 @@ type encoding struct {
 	*linking
 	piece   *piece
 	slot    int
+	pool    int // no later than the first one after the slot
 	veneers []veneer
 	routes  map[veneer]uint32 // veneers' addresses, by target and mode
 	scratch []byte
@@ -136,7 +140,10 @@ func isJump(s *slot) bool {
 }
 
 func (e *encoding) Literal(value assembler.Expr, size int) uint32 {
-	pool, key := e.piece.poolAfter(e.slot), keyOf(value, size)
+	for e.piece.pools[e.pool].slot < e.slot {
+		e.pool++
+	}
+	pool, key := e.piece.pools[e.pool], keyOf(value, size)
 	offset, found := pool.find(key)
 	switch {
 	case found:
@@ -173,7 +180,7 @@ func (e *encoding) veneerBytes() uint32 {
 	return last.address + last.size - e.veneers[0].address
 }
 
-func (e *encoding) begin(p *piece) { e.piece, e.veneers, e.routes = p, nil, nil }
+func (e *encoding) begin(p *piece) { e.piece, e.pool, e.veneers, e.routes = p, 0, nil, nil }
 
 // relax finds the size of every item, given a way to place them all.
 func (l *linking) relax(pieces []*piece, place func()) {

@@ -30,7 +30,11 @@ type label struct {
 	item     *assembler.Item
 	piece    *piece
 	slot     int
+	address  uint32
 	kind     SymbolKind
+	global   bool
+	marked   bool // its toolchain gives its value the mode bit
+	entry    bool // it is an entry name in top-level code
 	owner    flow.Owner
 	mode     assembler.Mode
 	exported bool   // other units may use it
@@ -42,13 +46,12 @@ type label struct {
 	contract linkage.Header
 }
 
-func (l *label) name() string    { return l.item.Label.Name }
-func (l *label) address() uint32 { return l.piece.address + l.piece.slots[l.slot].offset }
-func (l *label) public() bool    { return !l.item.Label.Internal }
+func (l *label) name() string { return l.item.Label.Name }
+func (l *label) public() bool { return !l.item.Label.Internal }
 
 func (l *label) symbol() Symbol {
 	s := Symbol{
-		Name: l.name(), Kind: l.kind, Mode: l.mode, Address: l.address(), Size: l.size,
+		Name: l.name(), Kind: l.kind, Mode: l.mode, Address: l.address, Size: l.size,
 		Place: l.item.Place, Header: l.header, Contract: l.contract,
 	}
 	if l.content != nil {
@@ -168,9 +171,11 @@ func (m *module) makeLabels() {
 	labels := make([]label, len(outline.Labels.All))
 	for n, i := range slices.Backward(outline.Labels.All) {
 		l := &labels[n]
-		*l = label{item: &m.unit.Items[i], kind: DataSymbol, owner: outline.Owners[i]}
+		*l = label{item: &m.unit.Items[i], kind: DataSymbol, owner: outline.Owners[i], global: m.unit.Items[i].Label.Global}
 		if m.labels[i] = l; outline.IsCode(int(i)) {
 			l.kind, l.mode = CodeSymbol, m.modeAt(int(i))
+			l.marked = l.item.Label.Function || m.unit.Keil
+			l.entry = l.owner == flow.TopLevel && flow.EntryRank(l.name()) > 0
 		}
 	}
 	for _, subroutine := range outline.Subroutines {

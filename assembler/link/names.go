@@ -190,7 +190,7 @@ func (l *linking) resolve(p *piece, s *slot, name string) assembler.Symbol {
 	if own != nil && !l.follows(s, own) {
 		symbol := l.valueOf(own)
 		// GNU as leaves room for the linker to send these branches elsewhere.
-		symbol.External = l.whole && isJump(s) && (own.piece != p || own.item.Label.Global)
+		symbol.External = l.whole && isJump(s) && (own.piece != p || own.global)
 		return symbol
 	}
 	if own == nil {
@@ -224,12 +224,10 @@ func (l *linking) outside(name string, own *label) assembler.Symbol {
 
 func (l *linking) valueOf(own *label) assembler.Symbol {
 	own = cmp.Or(own.common, own)
-	symbol := assembler.Symbol{Address: own.address(), Mode: own.mode, Code: own.kind != DataSymbol}
-	if symbol.Code {
-		found := own.kind == SubroutineSymbol || flow.EntryRank(own.name()) > 0 && own.owner == flow.TopLevel
-		symbol.Subroutine = own.item.Label.Function || own.piece.module.unit.Keil || found && !l.exact
+	return assembler.Symbol{
+		Address: own.address, Mode: own.mode, Code: own.kind != DataSymbol,
+		Subroutine: own.marked || !l.exact && (own.kind == SubroutineSymbol || own.entry),
 	}
-	return symbol
 }
 
 // stubFor returns the index of an awaited name's address.

@@ -1,8 +1,6 @@
 package link
 
 import (
-	"slices"
-
 	"asmbook/assembler"
 )
 
@@ -88,15 +86,6 @@ func (p *pool) add(key literalKey, value assembler.Expr) uint32 {
 // start returns the address of the first literal of one of a piece's pools.
 func (p *piece) start(pool *pool) uint32 {
 	return uint32(alignUp(int64(p.address+p.slots[pool.slot].offset), pool.alignment()))
-}
-
-// poolAfter returns the first pool that lies after a slot, or nil.
-func (p *piece) poolAfter(slot int) *pool {
-	i, _ := slices.BinarySearchFunc(p.pools, slot, func(pool *pool, slot int) int { return pool.slot - slot })
-	if i == len(p.pools) {
-		return nil
-	}
-	return p.pools[i]
 }
 
 // A veneer is a jump that a branch goes by, to get further or into another mode.

@@ -124,7 +124,7 @@ func (p *Program) nearest(address uint32) (found *label) {
 	end, _ := slices.BinarySearchFunc(holder.labels, slot+1, func(l *label, slot int) int { return cmp.Compare(l.slot, slot) })
 	for _, own := range slices.Backward(holder.labels[:end]) {
 		switch {
-		case found != nil && (found.kind != CodeSymbol || own.address() != found.address()):
+		case found != nil && (found.kind != CodeSymbol || own.address != found.address):
 			return found
 		case own.public():
 			found = own
@@ -153,7 +153,7 @@ func (p *Program) LabelAt(address uint32) string {
 
 // DataAt returns the labelled data that holds an address.
 func (p *Program) DataAt(address uint32) (Symbol, bool) {
-	if own := p.nearest(address); own != nil && own.kind == DataSymbol && address-own.address() < own.size {
+	if own := p.nearest(address); own != nil && own.kind == DataSymbol && address-own.address < own.size {
 		return own.symbol(), true
 	}
 	return Symbol{}, false
