@@ -58,6 +58,7 @@ func (k *Kernel) execute(ctx context.Context, m queued) any {
 	reply := wire.ExecuteReply{Reply: success(), Expressions: map[string]wire.Value{}}
 	if problem := decode(m.Message, &request); problem != nil {
 		reply.Reply = failure(problem)
+		k.server.Publish(m.Message, "error", reply.Error)
 	} else if reply.Error = k.runCell(ctx, m.Message, request); reply.Error == nil {
 		reply.Expressions = k.evaluate(ctx, request.Expressions)
 	} else {

@@ -187,6 +187,9 @@ func answer[Request any](m *wire.Message, handle func(Request) any) any {
 }
 
 func decode(m *wire.Message, request any) *diagnostic.Diagnostic {
+	if m.TooLarge {
+		return diagnostic.Errorf(diagnostic.TooLarge, "the request is larger than %d MiB", wire.MaxMessage>>20).Advisef("Make the cell smaller.")
+	}
 	if err := json.Unmarshal(m.Content, request); err != nil {
 		return diagnostic.Errorf(badRequest, "the %s is malformed: %v", m.Type, err)
 	}

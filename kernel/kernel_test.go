@@ -138,6 +138,7 @@ func TestEveryRequestGetsAReply(t *testing.T) {
 		{p.Shell, "is_complete_request", object{"code": "bug"}, "internal-error"},
 		{p.Shell, "execute_request", object{"code": "bug"}, "internal-error"},
 		{p.Shell, "execute_request", object{"code": 7}, "bad-request"},
+		{p.Shell, "execute_request", object{"code": strings.Repeat(" ", wire.MaxMessage)}, "too-large"},
 		{p.Shell, "complete_request", []int{}, "bad-request"},
 		{p.Shell, "future_request", nil, "bad-request"},
 		{p.Control, "create_subshell_request", nil, "bad-request"},
@@ -145,7 +146,7 @@ func TestEveryRequestGetsAReply(t *testing.T) {
 	} {
 		reply := c.channel.Call(c.kind, c.content)
 		if got := ending(wiretest.Content[wire.Reply](t, reply)); got != c.want {
-			t.Errorf("%s %v was answered %s, want %s", c.kind, c.content, reply.Content, c.want)
+			t.Errorf("%s was answered %s, want %s", c.kind, reply.Content, c.want)
 		}
 		p.Published(reply.Parent.ID)
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"asmbook/internal/testtool"
+	"asmbook/kernel/wire/wiretest"
 )
 
 // BenchmarkKernels compares the time from launch to the first reply, and the
@@ -30,9 +31,9 @@ func BenchmarkKernels(b *testing.B) {
 			var memory float64
 			for b.Loop() {
 				start := time.Now()
-				idle := launch(b, k.argv...)
+				idle := launch(b, wiretest.TCP(b), k.argv...)
 				starting += time.Since(start)
-				busy := launch(b, k.argv...)
+				busy := launch(b, wiretest.TCP(b), k.argv...)
 				for i := range cells {
 					busy.execute(fmt.Sprintf(k.cell, i))
 				}
@@ -55,7 +56,7 @@ func (p process) processorTime() time.Duration {
 
 // BenchmarkInterrupt times an interrupt, up to the idle status after the cell's reply.
 func BenchmarkInterrupt(b *testing.B) {
-	p := launch(b, program, "kernel")
+	p := launch(b, wiretest.TCP(b), program, "kernel")
 	for b.Loop() {
 		b.StopTimer()
 		request := p.send(spin)

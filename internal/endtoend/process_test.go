@@ -41,8 +41,7 @@ type process struct {
 }
 
 // launch adds a connection file to the command, and returns once the kernel has answered.
-func launch(t testing.TB, argv ...string) process {
-	connection := wiretest.IPC(t)
+func launch(t testing.TB, connection wire.Connection, argv ...string) process {
 	command := exec.Command(argv[0], append(argv[1:], wiretest.File(t, connection))...)
 	check(t, command.Start())
 	p := process{Cmd: command, t: t}
@@ -82,7 +81,7 @@ func (p process) resident() float64 {
 }
 
 func TestSIGINTStopsOnlyTheCell(t *testing.T) {
-	p := launch(t, program, "kernel")
+	p := launch(t, wiretest.IPC(t), program, "kernel")
 	for range 3 {
 		request := p.send(spin)
 		p.Await("execute_input")
@@ -112,7 +111,7 @@ func TestTheKernelEndsWithItsParent(t *testing.T) {
 func TestAClassOfSixtyFitsInAGibibyte(t *testing.T) {
 	var class []process
 	for range 60 {
-		p := launch(t, program, "kernel")
+		p := launch(t, wiretest.IPC(t), program, "kernel")
 		p.execute(factorial)
 		for n := range 12 {
 			p.execute("MOV R0, #" + strconv.Itoa(n) + "\nBL factorial")

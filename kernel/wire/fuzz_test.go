@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"context"
+	"io"
 	"net"
 	"strings"
 	"testing"
@@ -32,7 +33,8 @@ func FuzzConnection(f *testing.F) {
 	f.Add([]byte(hello + strings.Repeat("\x01\x00", 2*maxFrames)))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var received [][][]byte
-		s := &socket{kind: zmq4.Router, limit: MaxMessage, peers: map[string]*peer{},
+		s := &socket{kind: zmq4.Router, limit: 200, peers: map[string]*peer{},
+			refuse: func(_ *peer, m oversize) bool { _, err := io.Copy(io.Discard, m.last); return err == nil },
 			handle: func(_ *peer, frames [][]byte) { received = append(received, frames) }}
 		s.serve(context.Background(), recording{Reader: bytes.NewReader(data)})
 		s.writers.Wait()
@@ -57,7 +59,7 @@ func FuzzConnection(f *testing.F) {
 // The expected value is from Python's hmac module.
 func TestSignature(t *testing.T) {
 	session, _ := NewSession(Connection{Key: "key"})
-	got := string(session.sign([][]byte{[]byte(`{"a":1}`), []byte("{}"), []byte("{}"), []byte("{}")}))
+	got := string(session.sign(session.digest([][]byte{[]byte(`{"a":1}`), []byte("{}"), []byte("{}"), []byte("{}")})))
 	if want := "f1128388193e4dd1aa760827bd756a1b40b627676b5efe22c0e8297919bfa218"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

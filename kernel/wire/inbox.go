@@ -6,10 +6,11 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"math"
 )
 
-// MaxMessage is the size in bytes of the largest message that is read. A larger
-// one cannot be verified, so cannot be answered: its connection is closed.
+// MaxMessage is the size in bytes of the largest message that is kept. The
+// content of a larger one is only verified, and its Message is marked TooLarge.
 const MaxMessage = 64 << 20
 
 const (
@@ -24,6 +25,14 @@ const (
 
 var errTooLarge = errors.New("the message is too large")
 
+// An oversize is a message whose last frame is too large, and is still to be read.
+type oversize struct {
+	before [][]byte
+	last   io.Reader
+}
+
+func (oversize) Error() string { return errTooLarge.Error() }
+
 // An inbox gives zmq4 only messages that have arrived whole and are within the
 // limit, because zmq4 allocates whatever length a frame claims.
 type inbox struct {
@@ -31,6 +40,7 @@ type inbox struct {
 	limit   uint64
 	greeted bool
 	ready   bytes.Buffer
+	bodies  [][2]int // where each frame's body lies in ready
 }
 
 func (in *inbox) Read(p []byte) (int, error) {
@@ -52,6 +62,7 @@ func (in *inbox) await() error {
 		in.greeted = true
 		return in.take(greetingSize)
 	}
+	in.bodies = in.bodies[:0]
 	for range maxFrames {
 		if more, err := in.takeFrame(); err != nil || !more {
 			return err
@@ -73,9 +84,24 @@ func (in *inbox) takeFrame() (more bool, err error) {
 		size = binary.BigEndian.Uint64(head[1:])
 	}
 	if size > in.limit || size+uint64(in.ready.Len()) > in.limit {
-		return false, errTooLarge
+		if more || size > math.MaxInt64 {
+			return false, errTooLarge
+		}
+		_, _ = in.source.Discard(len(head)) // Peek has buffered it
+		return false, in.giveUp(int64(size))
 	}
+	start := in.ready.Len() + len(head)
+	in.bodies = append(in.bodies, [2]int{start, start + int(size)})
 	return more, in.take(len(head) + int(size))
+}
+
+func (in *inbox) giveUp(size int64) oversize {
+	message := oversize{last: io.LimitReader(in.source, size)}
+	for _, body := range in.bodies {
+		message.before = append(message.before, in.ready.Bytes()[body[0]:body[1]])
+	}
+	in.ready = bytes.Buffer{}
+	return message
 }
 
 func (in *inbox) take(size int) error {

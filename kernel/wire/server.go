@@ -56,13 +56,17 @@ func Listen(c Connection) (*Server, error) {
 // router returns a socket that delivers verified messages and ignores the rest.
 func (s *Server) router(deliver func(*Message)) *socket {
 	router := &socket{kind: zmq4.Router, limit: MaxMessage}
-	router.handle = func(from *peer, frames [][]byte) {
-		if m, err := s.session.Decode(frames); err == nil {
+	admit := func(from *peer, frames [][]byte, unread io.Reader) bool {
+		m, err := s.session.decode(frames, unread)
+		if err == nil {
 			m.sender, m.socket = from.identity, router
 			router.claim(from)
 			deliver(m)
 		}
+		return err == nil
 	}
+	router.handle = func(from *peer, frames [][]byte) { admit(from, frames, nil) }
+	router.refuse = func(from *peer, m oversize) bool { return admit(from, append(m.before, nil), m.last) }
 	return router
 }
 

@@ -116,7 +116,7 @@ func TestSilentAndGarbledConnectionsDisturbNobody(t *testing.T) {
 	exchange(t, server, wiretest.Connect(t, c, "page"))
 }
 
-func TestAMessageOverTheLimitClosesItsConnectionUnread(t *testing.T) {
+func TestAHugeFrameThatIsNoContentClosesItsConnectionUnread(t *testing.T) {
 	c := wiretest.IPC(t)
 	server, conn := listen(t, c), wiretest.Dial(t, c, c.ShellPort)
 	const ready = "\x04\x1c\x05READY\x0bSocket-Type\x00\x00\x00\x06DEALER"

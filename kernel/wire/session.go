@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"hash"
+	"io"
 	"slices"
 	"sync"
 	"time"
@@ -42,6 +43,7 @@ type Message struct {
 	Parent   Header
 	Metadata json.RawMessage
 	Content  json.RawMessage
+	TooLarge bool // the content was over MaxMessage, and was not kept
 
 	header []byte   // as it came, since a reply must return it whole
 	route  [][]byte // the frames before the delimiter
@@ -89,7 +91,7 @@ func (s *Session) Encode(header Header, parent *Message, metadata, content any) 
 	if parent != nil {
 		parts[1] = parent.header
 	}
-	return append([][]byte{[]byte(delimiter), s.sign(parts)}, parts...)
+	return append([][]byte{[]byte(delimiter), s.sign(s.digest(parts))}, parts...)
 }
 
 func marshal(value any) []byte {
@@ -106,38 +108,51 @@ func marshal(value any) []byte {
 }
 
 // Decode verifies a message. It refuses one that it has seen before.
-func (s *Session) Decode(frames [][]byte) (*Message, error) {
+func (s *Session) Decode(frames [][]byte) (*Message, error) { return s.decode(frames, nil) }
+
+// decode takes the content from unread, if that is not nil, only to verify it.
+func (s *Session) decode(frames [][]byte, unread io.Reader) (*Message, error) {
 	at := slices.IndexFunc(frames, func(frame []byte) bool { return string(frame) == delimiter })
 	if at < 0 || len(frames) < at+6 {
 		return nil, errors.New("the message is incomplete")
 	}
 	parts := frames[at+2 : at+6]
-	if err := s.verify(frames[at+1], parts); err != nil {
+	mac := s.digest(parts)
+	if unread != nil {
+		if _, err := io.Copy(mac, unread); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.verify(frames[at+1], mac); err != nil {
 		return nil, err
 	}
-	m := &Message{header: parts[0], route: frames[:at:at], Metadata: parts[2], Content: parts[3]}
+	m := &Message{header: parts[0], route: frames[:at:at], Metadata: parts[2], Content: parts[3], TooLarge: unread != nil}
 	if err := errors.Join(json.Unmarshal(parts[0], &m.Header), json.Unmarshal(parts[1], &m.Parent)); err != nil {
 		return nil, fmt.Errorf("the message's header is malformed: %w", err)
 	}
 	return m, nil
 }
 
-func (s *Session) sign(parts [][]byte) []byte {
-	if len(s.key) == 0 {
-		return nil
-	}
+func (s *Session) digest(parts [][]byte) hash.Hash {
 	mac := hmac.New(s.hash, s.key)
 	for _, part := range parts {
 		mac.Write(part)
 	}
+	return mac
+}
+
+func (s *Session) sign(mac hash.Hash) []byte {
+	if len(s.key) == 0 {
+		return nil
+	}
 	return hex.AppendEncode(nil, mac.Sum(nil))
 }
 
-func (s *Session) verify(signature []byte, parts [][]byte) error {
+func (s *Session) verify(signature []byte, mac hash.Hash) error {
 	switch {
 	case len(s.key) == 0:
 		return nil
-	case !hmac.Equal(signature, s.sign(parts)):
+	case !hmac.Equal(signature, s.sign(mac)):
 		return errors.New("the message's signature is wrong")
 	case !s.remember([16]byte(signature)):
 		return errors.New("the message is a replay")

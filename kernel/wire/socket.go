@@ -15,6 +15,7 @@ type socket struct {
 	kind     zmq4.SocketType
 	limit    uint64
 	handle   func(from *peer, frames [][]byte) // called on the peer's own goroutine
+	refuse   func(from *peer, m oversize) bool // likewise; if nil or false, the connection ends
 	listener net.Listener
 	writers  sync.WaitGroup
 
@@ -51,6 +52,9 @@ func (s *socket) serve(ctx context.Context, conn net.Conn) {
 	defer s.leave(p)
 	for {
 		frames, err := p.receive()
+		if m, ok := errors.AsType[oversize](err); ok && s.refuse != nil && s.refuse(p, m) {
+			continue
+		}
 		if err != nil {
 			return
 		}
