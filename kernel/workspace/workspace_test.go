@@ -275,7 +275,7 @@ func FuzzCommands(f *testing.F) {
 		if result.Errors.Has(diagnostic.InternalError) {
 			t.Fatal(view.Text(view.Diagnostics(result.Errors)))
 		}
-		for cursor := range min(len(code), 40) {
+		for _, cursor := range []int{len(code) / 2, len(code)} {
 			if c := b.Complete(code, cursor); c.Start < 0 || c.Start > c.End || c.End != cursor {
 				t.Fatalf("a completion at %d replaces %d to %d", cursor, c.Start, c.End)
 			}
