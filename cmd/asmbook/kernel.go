@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"asmbook/kernel"
@@ -19,6 +20,7 @@ type kernelCommand struct {
 }
 
 func (c kernelCommand) Run(ctx context.Context) error {
+	debug.SetGCPercent(50) // a class's kernels share one server, whose memory is scarcer than its time
 	// Clients send SIGINT to stop a cell, and before every shutdown.
 	interrupts := make(chan os.Signal, 1)
 	signal.Notify(interrupts, os.Interrupt)

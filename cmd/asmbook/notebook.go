@@ -88,11 +88,9 @@ func showCell(cell *ipynb.Cell, term terminal, tables bool) {
 }
 
 func lineReader(in io.Reader) func(context.Context) (string, error) {
-	lines := bufio.NewScanner(in)
-	return func(context.Context) (string, error) {
-		if !lines.Scan() {
-			return "", io.EOF
-		}
-		return lines.Text(), nil
+	keyboard := console{in: bufio.NewReaderSize(in, 1<<20)}
+	return func(ctx context.Context) (string, error) {
+		line, err := keyboard.ReadLine(ctx)
+		return strings.TrimRight(line, "\r\n"), err
 	}
 }

@@ -28,7 +28,7 @@ func BenchmarkKernels(b *testing.B) {
 			b.Setenv("HOME", b.TempDir())
 			const cells = 1000
 			var starting, working time.Duration
-			var memory float64
+			var resident, private float64
 			for b.Loop() {
 				start := time.Now()
 				idle := launch(b, wiretest.TCP(b), k.argv...)
@@ -37,13 +37,14 @@ func BenchmarkKernels(b *testing.B) {
 				for i := range cells {
 					busy.execute(fmt.Sprintf(k.cell, i))
 				}
-				memory += busy.resident()
+				resident, private = resident+busy.memory("Rss"), private+busy.memory("Anonymous")
 				working += busy.processorTime() - idle.processorTime()
 			}
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(starting.Seconds()*1000/float64(b.N), "ms/start")
 			b.ReportMetric(working.Seconds()*1000/float64(b.N*cells), "cpu-ms/cell")
-			b.ReportMetric(memory/float64(b.N), "MiB")
+			b.ReportMetric(resident/float64(b.N), "resident-MiB")
+			b.ReportMetric(private/float64(b.N), "private-MiB")
 		})
 	}
 }

@@ -73,13 +73,6 @@ func (p process) finish(request, want string) {
 
 func (p process) execute(code string) { p.finish(p.send(code), "") }
 
-// resident returns the memory in use, in MiB.
-func (p process) resident() float64 {
-	size, err := strconv.Atoi(strings.TrimSpace(output(p.t, exec.Command("ps", "-o", "rss=", "-p", strconv.Itoa(p.Process.Pid)))))
-	check(p.t, err)
-	return float64(size) / 1024
-}
-
 func TestSIGINTStopsOnlyTheCell(t *testing.T) {
 	p := launch(t, wiretest.IPC(t), program, "kernel")
 	for range 3 {
@@ -121,20 +114,20 @@ func TestAClassOfSixtyFitsInAGibibyte(t *testing.T) {
 	// Resident sizes would count the program's shared pages sixty times.
 	total := 0.0
 	for _, p := range class {
-		total += p.proportional()
+		total += p.memory("Pss")
 	}
 	if t.Logf("sixty kernels use %.0f MiB", total); total > 1024 {
 		t.Fail()
 	}
 }
 
-// proportional returns the process's share of memory, in MiB.
-func (p process) proportional() float64 {
+// memory returns one of Linux's measures of the process, in MiB.
+func (p process) memory(measure string) float64 {
 	summary, err := os.ReadFile("/proc/" + strconv.Itoa(p.Process.Pid) + "/smaps_rollup")
 	if err != nil {
 		p.t.Skip("this test needs Linux")
 	}
-	_, rest, _ := strings.Cut(string(summary), "\nPss:")
+	_, rest, _ := strings.Cut(string(summary), "\n"+measure+":")
 	size, err := strconv.Atoi(strings.Fields(rest)[0])
 	check(p.t, err)
 	return float64(size) / 1024
