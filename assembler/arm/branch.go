@@ -6,18 +6,13 @@ import (
 	"asmbook/machine/diagnostic"
 )
 
-// put gives the instruction its address, and keeps it from shrinking.
-func (in *instruction) put(ctx assembler.Context) {
-	in.Address = ctx.Address()
-	if ctx.MinSize() > 2 && in.Size == 0 {
-		in.Size = 4
-	}
-}
-
-// at returns a copy of the instruction that has been put in its place.
+// at returns a copy of the instruction, placed, that is no shorter than it has been.
 func (in *instruction) at(ctx assembler.Context) instruction {
 	placed := *in
-	placed.put(ctx)
+	placed.Address = ctx.Address()
+	if ctx.MinSize() > 2 && in.Size == 0 {
+		placed.Size = 4
+	}
 	return placed
 }
 
@@ -37,31 +32,21 @@ func (in *instruction) source(text string) string {
 }
 
 // A branch goes to a label, by the shortest means that reach it.
-// Branches are many, so Encode works in place, from the name and size as written.
-type branch struct {
-	instruction
-	writtenName string
-	writtenSize int
-}
+type branch struct{ instruction }
 
 func (b *branch) Source(rename func(string) string) []string {
-	b.Name, b.Size = b.writtenName, b.writtenSize
 	return []string{b.source(b.value.Source(rename))}
 }
 
 func (b *branch) Encode(dst []byte, ctx assembler.Context) ([]byte, *diagnostic.Diagnostic) {
-	b.become(b.writtenName)
-	b.Size = b.writtenSize
-	b.put(ctx)
-	target := b.value.Target(ctx)
+	in, target := b.at(ctx), b.value.Target(ctx)
 	if !target.Code || b.Name == "blx" && b.value.Label() == "" {
 		target.Mode = b.modeAfter()
 	}
-	if b.Count == 2 {
-		in := b.instruction
+	if in.Count == 2 {
 		return in.compareAndBranch(dst, ctx, target)
 	}
-	return b.reach(dst, ctx, target)
+	return in.reach(dst, ctx, target)
 }
 
 func (in *instruction) mode() assembler.Mode {

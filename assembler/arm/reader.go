@@ -98,14 +98,28 @@ func (r *reader) emit() {
 		r.s.Fail(in.explain())
 		return
 	}
+	if in.Size == 0 && (in.symbolic >= 0 || r.s.Foresaw() && !r.s.Keil()) {
+		in.widenForUnknown()
+	}
 	flow := r.flow()
 	switch {
 	case in.Count > 0 && in.Operands[in.Count-1].Kind == arm.Label:
-		r.deferTo(&branch{*in, in.Name, in.Size}, flow)
+		r.deferTo(&branch{*in}, flow)
 	case in.symbolic >= 0:
 		r.deferTo(&computed{instruction: *in}, flow)
 	default:
 		r.emitNow(flow)
+	}
+}
+
+// widenForUnknown picks the 32-bit form for an immediate that is not yet known
+// when GNU as chooses a size.
+func (in *instruction) widenForUnknown() {
+	switch in.Name {
+	case "mov", "add", "sub", "cmp", "ldr", "ldrb", "ldrh", "str", "strb", "strh":
+		if in.Operands[in.Count-1].Kind == arm.Immediate {
+			in.Size = 4
+		}
 	}
 }
 

@@ -66,7 +66,7 @@ func (p *pattern) decode(word uint32, s *Statement) bool {
 	if p.Check == nil {
 		return true
 	}
-	_, problem := p.Check(s)
+	_, problem := p.Check(*s)
 	return problem == ""
 }
 
@@ -120,6 +120,6 @@ func (set *Set) Source(in *Instruction) string {
 // oddlyRotated reports whether an A32 constant has an encoding that an assembler would pick sooner.
 func oddlyRotated(o Operand) bool {
 	constant := a32Constant{field{{width: 12}}}
-	word, _ := constant.pack(&Operand{Value: o.Value}, 0)
+	word, _ := constant.pack(Operand{Value: o.Value}, 0)
 	return uint8(word>>8*2) != o.Rotation
 }

@@ -29,8 +29,8 @@ func (m *Mnemonic) Encode(s *Statement) (Code, bool) {
 			continue
 		}
 		word, failure := p.encode(s)
-		if failure.stage != fitted && p.Commutes {
-			word, failure = p.encodeSwapped(s)
+		if failure.stage == wrongOperand && p.Commutes {
+			word, failure = p.encodeSwapped(*s)
 		}
 		if failure.stage == fitted {
 			return Code{word, p.size}, true
@@ -92,33 +92,27 @@ func (p *pattern) encode(s *Statement) (uint32, failure) {
 		}
 	}
 	if p.Check != nil {
-		if operand, problem := p.Check(s); problem != "" {
+		if operand, problem := p.Check(*s); problem != "" {
 			return 0, failure{wrongCombination, operand}
 		}
 	}
 	return word, failure{stage: fitted}
 }
 
-func (p *pattern) encodeSwapped(s *Statement) (uint32, failure) {
+func (p *pattern) encodeSwapped(s Statement) (uint32, failure) {
 	s.Operands[1], s.Operands[2] = s.Operands[2], s.Operands[1]
-	word, failure := p.encode(s)
-	s.Operands[1], s.Operands[2] = s.Operands[2], s.Operands[1]
-	return word, failure
+	return p.encode(&s)
 }
 
 func (p *pattern) encodeOperand(s *Statement, i int, word uint32) (uint32, bool) {
-	o, slot := &s.Operands[i], &p.slots[i]
-	if i >= s.Count {
-		*o = Operand{}
+	switch slot := &p.slots[i]; {
+	case i >= s.Count:
+		return slot.pack(Operand{}, word)
+	case slot.kind == Label:
+		return slot.pack(Operand{Value: int64(int32(uint32(s.Operands[i].Value) - p.origin(s.Address)))}, word)
+	default:
+		return slot.pack(s.Operands[i], word)
 	}
-	if slot.kind != Label {
-		return slot.pack(o, word)
-	}
-	target := o.Value
-	o.Value = int64(int32(uint32(target) - p.origin(s.Address)))
-	word, ok := slot.pack(o, word)
-	o.Value = target
-	return word, ok
 }
 
 // origin returns the address that a branch's distance is measured from.

@@ -36,7 +36,7 @@ func (m *Mnemonic) Explain(s *Statement) Refusal {
 	r := Refusal{Reason: NoSuchSize + Reason(how.stage), Operand: how.operand}
 	switch how.stage {
 	case wrongCombination:
-		_, r.Detail = nearest[0].Check(s)
+		_, r.Detail = nearest[0].Check(*s)
 	case wrongOperand:
 		var wants []string
 		for _, p := range nearest {

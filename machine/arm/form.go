@@ -27,7 +27,7 @@ type Form struct {
 	Commutes bool // the two sources may change places to fit
 	Only     profile
 	// Check refuses combinations of operands that each fit on their own.
-	Check func(*Statement) (operand int, problem string)
+	Check func(Statement) (operand int, problem string)
 }
 
 // A flagRule says when a form with no S bit sets the flags.
@@ -189,25 +189,25 @@ func (p *pattern) readSyntax() {
 
 // The checks that rows name.
 
-func stackFromStack(s *Statement) (int, string) {
+func stackFromStack(s Statement) (int, string) {
 	if s.Operands[0].Register == SP && s.Operands[1].Register != SP {
 		return 0, "can put its result in SP only if its first source is SP too"
 	}
 	return 0, ""
 }
 
-func shiftBelow32(s *Statement) (int, string) {
+func shiftBelow32(s Statement) (int, string) {
 	return 3, when(s.Operands[3].Value == 32, "can shift by 1 to 31 bits")
 }
 
-func distinctBase(s *Statement) (int, string) {
+func distinctBase(s Statement) (int, string) {
 	if s.Indexing != Offset && s.Operands[0].Register == s.Operands[1].Register {
 		return 0, "cannot use one register both for the data and for the address that it updates"
 	}
 	return 0, ""
 }
 
-func updatedUnlessLoaded(s *Statement) (int, string) {
+func updatedUnlessLoaded(s Statement) (int, string) {
 	base := s.Operands[0]
 	if loaded := s.Operands[1].Value>>base.Register&1 != 0; loaded == base.Marked {
 		return 0, "updates its base register in 16 bits exactly when the list leaves it out"
@@ -215,7 +215,7 @@ func updatedUnlessLoaded(s *Statement) (int, string) {
 	return 0, ""
 }
 
-func soundList(s *Statement) (int, string) {
+func soundList(s Statement) (int, string) {
 	const both = 1<<LR | 1<<PC
 	base, list := s.Operands[0], s.Operands[s.Count-1].Value
 	switch {

@@ -120,11 +120,17 @@ func (c toolchain) samples(t *testing.T) []arm.Sample {
 	if c.set.Thumb() {
 		samples = append(samples, arm.Samples(t, c.set, 6, true)...)
 	}
-	// In half of a register, GNU as overlooks that a Cortex-M stops at D15.
 	return slices.DeleteFunc(samples, func(s arm.Sample) bool {
-		return c.set == arm.ThumbM && slices.ContainsFunc(s.Operands[:], func(o arm.Operand) bool { return o.Kind == arm.Lane && o.Register > 15 })
+		// An added IT would move a branch from its ".", and GNU as adds none for NOP and UDF.
+		if s.InBlock && (c.set.Lookup(s.Name).Takes(arm.Label) || s.Name == "nop" || s.Name == "udf") {
+			return true
+		}
+		return c.set == arm.ThumbM && highDouble.MatchString(s.String())
 	})
 }
+
+// In VMOV, GNU as overlooks that a Cortex-M stops at D15.
+var highDouble = regexp.MustCompile(`^vmov.*\bd(1[6-9]|[23]\d)`)
 
 // lines writes random instructions of every form: with their size left open,
 // with it fixed, and in IT blocks that are left to the assembler.
@@ -137,7 +143,7 @@ func (c toolchain) lines(t *testing.T) (lines []string, forms []*arm.Form) {
 			for it := arm.ITState(s.Operands[0].Value); it.Active(); it = it.Next() {
 				line += "; nop" + it.Cond().String()
 			}
-		case i%2 == 0:
+		case i%2 == 0 && !strings.Contains(line, "#-0"):
 			line = strings.Replace(line, ".w", "", 1)
 		}
 		lines, forms = append(lines, line), append(forms, s.Form)
@@ -165,6 +171,8 @@ func TestEveryFormMatchesGNU(t *testing.T) {
 
 var (
 	dumpedLine = regexp.MustCompile(`(?m)^ *([0-9a-f]*0):\t[0-9a-f ]+\t(.*)$`)
+	// objdump 2.40 prints these as other instructions.
+	misdumped = regexp.MustCompile(`^[su]sat.*asr #32|^(ldr|str)d.*#-?0\]?!?$|^msr [iex]a?psr_(nzcvq)?g|^ldr\w+ .*\[pc, #-3\d\d\d\]`)
 	// For VMOV's constant, objdump prints the encoding, and the value only as a comment.
 	dumpedReal = regexp.MustCompile(`#\d+\t[@;] 0x[0-9a-f]+ +(\S+)$`)
 )
@@ -174,8 +182,7 @@ func TestObjdumpOutputAssemblesAgain(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var lines []string
 			for _, s := range c.samples(t) {
-				dropsWriteback := s.Indexing != arm.Offset && s.Operands[s.Count-1].Value == 0 // objdump's slip, for Thumb's LDRD
-				if s.Name != "it" && !s.InBlock && (!dropsWriteback || !c.set.Thumb()) {
+				if s.Name != "it" && !s.InBlock && !misdumped.MatchString(s.String()) {
 					lines = append(lines, c.set.Source(&s.Instruction))
 				}
 			}
@@ -219,7 +226,7 @@ func vary(s arm.Statement, random *rand.Rand) string {
 }
 
 // gnuSlips matches what GNU as accepts although the manual forbids it, or encodes as another instruction.
-var gnuSlips = regexp.MustCompile(`^(nop|udf|setend|msr|pkh|[su]sat|\w+rexd)|^stm\w* sp!|^vmov.*sp|^(ls[lr]|asr)\w\w .*#0$|\bpc\b`)
+var gnuSlips = regexp.MustCompile(`^(msr|pkh|[su]sat|\w+rexd)|#-0|^stm\w* sp!|^vmov.*sp|^(ls[lr]|asr)\w\w .*#0$|\bpc\b`)
 
 func TestVariationsMatchGNU(t *testing.T) {
 	for name, c := range toolchains() {

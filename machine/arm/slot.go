@@ -18,7 +18,7 @@ type slot struct {
 // A codec moves one operand into an encoding, and out again.
 type codec interface {
 	// pack adds the operand to word, which holds the operands before it.
-	pack(o *Operand, word uint32) (uint32, bool)
+	pack(o Operand, word uint32) (uint32, bool)
 	// unpack leaves the operand's Kind to its caller.
 	unpack(word uint32) (Operand, bool)
 	// wants says what fits, as a phrase.
@@ -107,7 +107,7 @@ type register struct {
 	times   uint32 // Thumb's CLZ and REV hold their source twice
 }
 
-func (c *register) pack(o *Operand, word uint32) (uint32, bool) {
+func (c *register) pack(o Operand, word uint32) (uint32, bool) {
 	return word | c.put(uint32(o.Register)*c.times), c.allowed>>o.Register&1 != 0 && !o.Negative && !o.Marked
 }
 
@@ -132,7 +132,7 @@ func (c *register) wants() string {
 // An onlyRegister is a register that the form implies.
 type onlyRegister Register
 
-func (c onlyRegister) pack(o *Operand, word uint32) (uint32, bool) {
+func (c onlyRegister) pack(o Operand, word uint32) (uint32, bool) {
 	return word, o.Register == Register(c) && !o.Negative && !o.Marked
 }
 func (c onlyRegister) unpack(uint32) (Operand, bool) { return Operand{Register: Register(c)}, true }
@@ -146,7 +146,7 @@ type nextRegister struct {
 	paired bool // A32 holds a doubleword in an even register and the next
 }
 
-func (c *nextRegister) pack(o *Operand, word uint32) (uint32, bool) {
+func (c *nextRegister) pack(o Operand, word uint32) (uint32, bool) {
 	want, ok := c.unpack(word)
 	return word, ok && o.Register == want.Register && !o.Negative && !o.Marked
 }
@@ -164,12 +164,10 @@ type indexRegister struct {
 	up field
 }
 
-func (c *indexRegister) pack(o *Operand, word uint32) (uint32, bool) {
-	negative := o.Negative
+func (c *indexRegister) pack(o Operand, word uint32) (uint32, bool) {
+	word |= c.up.put(bit(!o.Negative))
 	o.Negative = false
-	word, ok := c.codec.pack(o, word|c.up.put(bit(!negative)))
-	o.Negative = negative
-	return word, ok
+	return c.codec.pack(o, word)
 }
 
 func (c *indexRegister) unpack(word uint32) (Operand, bool) {
@@ -185,11 +183,10 @@ type updatedRegister struct {
 	always    bool
 }
 
-func (c *updatedRegister) pack(o *Operand, word uint32) (uint32, bool) {
+func (c *updatedRegister) pack(o Operand, word uint32) (uint32, bool) {
 	marked := o.Marked
 	o.Marked = false
 	word, ok := c.codec.pack(o, word|c.writeback.put(bit(marked)))
-	o.Marked = marked
 	return word, ok && (marked || !c.always)
 }
 
@@ -206,7 +203,7 @@ func (c *updatedRegister) wants() string { return c.codec.wants() + when(c.alway
 
 type coreList struct{ low, lr, pc, user field }
 
-func (c *coreList) pack(o *Operand, word uint32) (uint32, bool) {
+func (c *coreList) pack(o Operand, word uint32) (uint32, bool) {
 	list := uint32(o.Value)
 	word |= c.low.put(list) | c.lr.put(list>>LR) | c.pc.put(list>>PC) | c.user.put(bit(o.Marked))
 	back, ok := c.unpack(word)

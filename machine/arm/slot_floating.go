@@ -49,7 +49,7 @@ func (p *pattern) floatingCodec(s *slot, f field) codec {
 
 type floatingRegister struct{ field }
 
-func (c floatingRegister) pack(o *Operand, word uint32) (uint32, bool) {
+func (c floatingRegister) pack(o Operand, word uint32) (uint32, bool) {
 	return word | c.put(uint32(o.Register)), true
 }
 
@@ -61,7 +61,7 @@ func (floatingRegister) wants() string { return "a floating-point register" }
 
 type lane struct{ register, index field }
 
-func (c *lane) pack(o *Operand, word uint32) (uint32, bool) {
+func (c *lane) pack(o Operand, word uint32) (uint32, bool) {
 	return word | c.register.put(uint32(o.Register)) | c.index.put(uint32(o.Value)), o.Value&^1 == 0
 }
 
@@ -76,18 +76,18 @@ type floatingList struct {
 	wordsEach    int64
 }
 
-func (c *floatingList) fits(o *Operand) bool {
+func (c *floatingList) fits(o Operand) bool {
 	return o.Value > 0 && o.Value*c.wordsEach <= 32 && int64(o.Register)+o.Value <= 32
 }
 
-func (c *floatingList) pack(o *Operand, word uint32) (uint32, bool) {
+func (c *floatingList) pack(o Operand, word uint32) (uint32, bool) {
 	return word | c.first.put(uint32(o.Register)) | c.words.put(uint32(o.Value*c.wordsEach)), c.fits(o)
 }
 
 func (c *floatingList) unpack(word uint32) (Operand, bool) {
 	words := int64(c.words.get(word))
 	o := Operand{Register: Register(c.first.get(word)), Value: words / c.wordsEach}
-	return o, c.fits(&o) && words%c.wordsEach == 0
+	return o, c.fits(o) && words%c.wordsEach == 0
 }
 
 func (c *floatingList) wants() string {
@@ -102,7 +102,7 @@ func expandReal(held uint32) int64 {
 	return int64(uint64(held>>7)<<63 | exponent<<52 | uint64(held&15)<<48)
 }
 
-func (c smallReal) pack(o *Operand, word uint32) (uint32, bool) {
+func (c smallReal) pack(o Operand, word uint32) (uint32, bool) {
 	held := uint32(o.Value>>56&0x80 | o.Value>>48&0x7f)
 	return word | c.put(held), expandReal(held) == o.Value
 }
@@ -117,7 +117,7 @@ func (smallReal) wants() string {
 
 type zeroReal struct{}
 
-func (zeroReal) pack(o *Operand, word uint32) (uint32, bool) {
+func (zeroReal) pack(o Operand, word uint32) (uint32, bool) {
 	return word, math.Float64frombits(uint64(o.Value)) == 0
 }
 func (zeroReal) unpack(uint32) (Operand, bool) { return Operand{}, true }
@@ -131,7 +131,7 @@ type fractionBits struct {
 
 func (c *fractionBits) least() int64 { return max(0, c.size-31) }
 
-func (c *fractionBits) pack(o *Operand, word uint32) (uint32, bool) {
+func (c *fractionBits) pack(o Operand, word uint32) (uint32, bool) {
 	return word | c.put(uint32(c.size-o.Value)), o.Value >= c.least() && o.Value <= c.size
 }
 

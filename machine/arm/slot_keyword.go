@@ -83,11 +83,11 @@ func specialFields() (list []keyword) {
 	for _, r := range specialRegisters {
 		if r.value <= 3 {
 			list = append(list, keyword{r.word + "_nzcvq", r.value | flags}, keyword{r.word + "_g", r.value | greaterEqual},
-				keyword{r.word + "_nzcvqg", r.value | flags | greaterEqual}, keyword{r.word + "_f", r.value | flags})
+				keyword{r.word + "_nzcvqg", r.value | flags | greaterEqual})
 		}
 		list = append(list, keyword{r.word, r.value | flags})
 	}
-	return list
+	return subsets(list, "cpsr_", "fs", []uint32{flags, greaterEqual}, 0) // as objdump writes them
 }
 
 type keywords struct {
@@ -96,7 +96,7 @@ type keywords struct {
 	phrase string
 }
 
-func (c *keywords) pack(o *Operand, word uint32) (uint32, bool) {
+func (c *keywords) pack(o Operand, word uint32) (uint32, bool) {
 	i := slices.IndexFunc(c.list, func(k keyword) bool { return k.word == o.Word })
 	if i < 0 {
 		return word, false
@@ -117,7 +117,7 @@ func (c *keywords) wants() string { return c.phrase }
 
 type blockState struct{ field }
 
-func (c blockState) pack(o *Operand, word uint32) (uint32, bool) {
+func (c blockState) pack(o Operand, word uint32) (uint32, bool) {
 	word |= c.put(uint32(o.Value))
 	_, ok := c.unpack(word)
 	return word, ok

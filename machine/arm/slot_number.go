@@ -61,7 +61,7 @@ func shiftAmount(f field, shift ShiftType) *number {
 	return n
 }
 
-func (c *number) pack(o *Operand, word uint32) (uint32, bool) { return c.hold(o.Value, word) }
+func (c *number) pack(o Operand, word uint32) (uint32, bool) { return c.hold(o.Value, word) }
 
 func (c *number) hold(value int64, word uint32) (uint32, bool) {
 	if value < c.least || value > c.most || value&(c.scale-1) != 0 {
@@ -99,7 +99,7 @@ type offset struct {
 	up   field
 }
 
-func (c *offset) pack(o *Operand, word uint32) (uint32, bool) {
+func (c *offset) pack(o Operand, word uint32) (uint32, bool) {
 	negative := o.Value < 0 || o.Value == 0 && o.Negative
 	word, ok := c.size.hold(max(o.Value, -o.Value), word|c.up.put(bit(!negative)))
 	return word, ok && (negative || c.up != nil)
@@ -123,7 +123,7 @@ type fieldWidth struct {
 	absolute  bool
 }
 
-func (c *fieldWidth) pack(o *Operand, word uint32) (uint32, bool) {
+func (c *fieldWidth) pack(o Operand, word uint32) (uint32, bool) {
 	lsb := int64(c.lsb.get(word))
 	held := o.Value - 1 + lsb*int64(bit(c.absolute))
 	return word | c.held.put(uint32(held)), o.Value >= 1 && o.Value <= 32-lsb
@@ -140,7 +140,7 @@ func (c *fieldWidth) wants() string { return "a width of 1 or more that ends the
 // An a32Constant is a byte rotated right by an even number of bits (A5.2.4).
 type a32Constant struct{ field }
 
-func (c a32Constant) pack(o *Operand, word uint32) (uint32, bool) {
+func (c a32Constant) pack(o Operand, word uint32) (uint32, bool) {
 	for rotation := int(o.Rotation); rotation < 32; rotation += 2 {
 		if b := bits.RotateLeft32(uint32(o.Value), rotation); b <= 0xff {
 			return word | c.put(uint32(rotation)<<7|b), true
@@ -161,7 +161,7 @@ type thumbConstant struct{ field }
 
 var byteRepeats = [...]uint32{1, 0x00010001, 0x01000100, 0x01010101}
 
-func (c thumbConstant) pack(o *Operand, word uint32) (uint32, bool) {
+func (c thumbConstant) pack(o Operand, word uint32) (uint32, bool) {
 	value := uint32(o.Value)
 	for i, repeat := range byteRepeats {
 		if b := value >> bits.TrailingZeros32(repeat) & 0xff; b*repeat == value {
@@ -208,7 +208,7 @@ type farDistance struct {
 
 func (c *farDistance) invert(word uint32) uint32 { return word ^ c.j*(1-c.sign.get(word)) }
 
-func (c *farDistance) pack(o *Operand, word uint32) (uint32, bool) {
+func (c *farDistance) pack(o Operand, word uint32) (uint32, bool) {
 	word, ok := c.number.pack(o, word)
 	return c.invert(word), ok
 }
@@ -235,7 +235,7 @@ func (p *pattern) shiftSlot(s *slot) (Kind, codec) {
 
 type anyShift struct{ shift, amount field }
 
-func (c *anyShift) pack(o *Operand, word uint32) (uint32, bool) {
+func (c *anyShift) pack(o Operand, word uint32) (uint32, bool) {
 	switch {
 	case o.Shift == RRX:
 		return word | c.shift.put(uint32(ROR)), true
@@ -264,7 +264,7 @@ type registerShift struct {
 	shift field
 }
 
-func (c *registerShift) pack(o *Operand, word uint32) (uint32, bool) {
+func (c *registerShift) pack(o Operand, word uint32) (uint32, bool) {
 	return c.codec.pack(o, word|c.shift.put(uint32(o.Shift)))
 }
 
@@ -281,7 +281,7 @@ type oneShift struct {
 	shift ShiftType
 }
 
-func (c *oneShift) pack(o *Operand, word uint32) (uint32, bool) {
+func (c *oneShift) pack(o Operand, word uint32) (uint32, bool) {
 	word, ok := c.number.pack(o, word)
 	return word, ok && (o.Shift == c.shift || o.Value == 0 && o.Shift != RRX)
 }
