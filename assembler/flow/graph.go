@@ -13,6 +13,7 @@ import (
 type step struct {
 	next, previous int32 // the neighbouring code in its section
 	target         int32 // the item that it branches to or calls
+	callers        int32 // how many instructions call it
 	facts          fact
 	// Items are large, so what every pass asks of them is copied here.
 	rank, section int32 // its position in Order, and its section's in the unit
@@ -202,6 +203,7 @@ func (g *graph) describeCall(i int32) {
 	switch {
 	case target != None:
 		g.steps[target].facts |= called
+		g.steps[target].callers++
 	case libc.NeverReturns(name):
 		s.facts |= quits
 	}

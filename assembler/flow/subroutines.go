@@ -57,7 +57,7 @@ func (g *graph) walkFromEntries() {
 		if g.steps[i].has(reached) {
 			continue
 		}
-		if g.walk(i, TopLevel); g.is(i, assembler.LabelItem) && g.isEntry(i) {
+		if g.walk(i, TopLevel); g.isEntryLabel(i) {
 			g.offerEntry(i)
 		}
 	}
@@ -65,7 +65,7 @@ func (g *graph) walkFromEntries() {
 
 // isRoot tells an entry name from a subroutine's own label called "start".
 func (g *graph) isRoot(i int32) bool {
-	if !g.is(i, assembler.LabelItem) || !g.isEntry(i) {
+	if !g.isEntryLabel(i) {
 		return false
 	}
 	s, label := &g.steps[i], g.items[i].Label
@@ -88,15 +88,22 @@ func (g *graph) branchedToFromAbove(label int32) bool {
 }
 
 func (g *graph) offerEntry(i int32) {
-	rank := func(label int) int {
-		if name := g.items[label].Label.Name; name != g.unit.Entry {
-			return EntryRank(name)
-		}
-		return 0
+	if next := g.steps[i].next; g.items[i].Label.Internal && g.is(next, assembler.LabelItem) && g.steps[next].has(root) {
+		i = next
 	}
-	if g.Entry == None || rank(int(i)) < rank(g.Entry) {
+	if g.Entry == None || g.precedence(i) < g.precedence(int32(g.Entry)) {
 		g.Entry = int(i)
 	}
+}
+
+// precedence is lower for a likelier start. Start-up code calls an exported
+// name, wherever the source marks its entry.
+func (g *graph) precedence(entry int32) int {
+	label := g.items[entry].Label
+	if label.Global {
+		return EntryRank(label.Name) - len(entryRanks) - 1
+	}
+	return EntryRank(label.Name)
 }
 
 func (g *graph) findStart() {
@@ -121,7 +128,7 @@ func (g *graph) findStart() {
 // unless it is merely the name of a loop.
 func (g *graph) findReachedEntry() {
 	for _, i := range g.code {
-		if g.Owners[i] == TopLevel && g.is(i, assembler.LabelItem) && g.isEntry(i) && g.steps[i].has(root) {
+		if g.Owners[i] == TopLevel && g.isEntryLabel(i) && g.steps[i].has(root) {
 			g.offerEntry(i)
 		}
 	}
@@ -224,6 +231,9 @@ func (w *walker) jumpTo(i int32) {
 // even if top-level code also branches there. The end of the program is not.
 func (w *walker) fallTo(i int32) {
 	switch s := &w.steps[i]; {
+	case s.has(starts) && w.owner == TopLevel && w.isEntryLabel(w.first) && w.onlyCallsItself(i):
+		s.facts &^= starts
+		w.claim(i)
 	case s.has(starts):
 		w.extendTo(i)
 	case s.has(root) && w.owner != TopLevel:
@@ -232,6 +242,29 @@ func (w *walker) fallTo(i int32) {
 	case w.owner != TopLevel && w.Owners[i] == TopLevel && !s.has(runsOff):
 		w.claim(i)
 	}
+}
+
+func (g *graph) isEntryLabel(i int32) bool { return g.is(i, assembler.LabelItem) && g.isEntry(i) }
+
+// onlyCallsItself reports whether all the calls to a label lie in the code that
+// runs on from it. A whole program that falls into such a label has no other
+// way to reach it: the label is its loop, or it is itself recursive.
+func (g *graph) onlyCallsItself(label int32) bool {
+	const reach = 200 // items
+	if g.declared(label) || g.described(label) || !g.steps[label].has(called) {
+		return false
+	}
+	remaining := g.steps[label].callers
+	for i, n := g.steps[label].next, 0; i != None && remaining > 0 && n < reach; i, n = g.steps[i].next, n+1 {
+		s := &g.steps[i]
+		if s.has(starts|root) || !g.steps[s.previous].has(falls) && !s.has(branchedTo) {
+			break
+		}
+		if s.has(calls) && s.target == label {
+			remaining--
+		}
+	}
+	return remaining == 0
 }
 
 // followTable follows the addresses, or the branches, that stand just after a computed jump.

@@ -159,7 +159,7 @@ func (p probe) Veneer(uint32) uint32               { return uint32(p) + 0x40 }
 // name gives every label a name of its own. Those in force keep theirs.
 func (x *export) name() {
 	x.taken[x.toolchain.Keeps] = 1
-	if only := x.wholeProgram(); only != nil {
+	if only := x.wholeProgram(); only != nil && only.public() {
 		x.entry = x.unique(only.name())
 		if x.parts[0].startsAtTop() && (!x.parts[0].runsOut() || x.toolchain.Begin == nil) {
 			x.names[only] = x.entry

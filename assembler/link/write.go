@@ -69,16 +69,16 @@ func (x *export) write() {
 			x.writePiece(p, assembler.CodeSection)
 		}
 	}
-	for _, p := range x.others {
-		if isData(p) && !p.fixed {
-			x.writePiece(p, assembler.DataSection)
-		}
-	}
 	if finishes && x.toolchain.Keeps != "" {
 		x.open(assembler.DataSection)
 		x.directive(assembler.AlignItem, word, assembler.DataSection)
 		x.label(x.toolchain.Keeps)
 		x.directive(assembler.SpaceItem, word, assembler.DataSection)
+	}
+	for _, p := range x.others {
+		if isData(p) && !p.fixed {
+			x.writePiece(p, assembler.DataSection)
+		}
 	}
 	for _, p := range x.others {
 		if p.fixed {
@@ -222,11 +222,13 @@ func (x *export) writeLabel(own *label) {
 	for _, line := range own.header {
 		x.comment(line)
 	}
-	if own.kind == SubroutineSymbol || own.item.Label.Function {
+	if own.isFunction() {
 		x.declare(x.toolchain.Function, name)
 	}
 	x.label(name)
 }
+
+func (l *label) isFunction() bool { return l.kind == SubroutineSymbol || l.item.Label.Function }
 
 func (x *export) writeItem(p *piece, s *slot) {
 	if s.is(assembler.InstructionItem) {
@@ -236,6 +238,10 @@ func (x *export) writeItem(p *piece, s *slot) {
 		if value, ok := p.module.constants[name]; ok {
 			return assembler.Number(value).String()
 		}
-		return cmp.Or(x.names[x.meaning(p, s, name)], name)
+		own := x.meaning(p, s, name)
+		if own != nil && own.marked && own.mode != 0 && !own.isFunction() && !isJump(s) {
+			return "(" + x.names[own] + "+1)" // GNU as gives the mode bit only to functions
+		}
+		return cmp.Or(x.names[own], name)
 	})...)
 }
