@@ -2,15 +2,11 @@ package inspect_test
 
 import (
 	"flag"
-	"os"
-	"path/filepath"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
-	"github.com/rogpeppe/go-internal/txtar"
 
 	"asmbook/kernel/view"
 	"asmbook/kernel/workspace"
+	"asmbook/kernel/workspace/workspacetest"
 )
 
 var update = flag.Bool("update", false, "rewrite what the transcripts show")
@@ -37,37 +33,4 @@ func (n *notebook) run(code string) view.Blocks {
 	return append(result.Blocks, view.Diagnostics(result.Errors))
 }
 
-// TestTranscripts plays each file under testdata on the machine that its folder names.
-func TestTranscripts(t *testing.T) {
-	paths, err := filepath.Glob("testdata/*/*.txtar")
-	if err != nil || len(paths) == 0 {
-		t.Fatal("no transcripts:", err)
-	}
-	for _, path := range paths {
-		t.Run(path, func(t *testing.T) {
-			want, err := txtar.ParseFile(path)
-			if err != nil {
-				t.Fatal(err)
-			}
-			got := txtar.Format(replayed(open(t, filepath.Base(filepath.Dir(path))), want))
-			if *update {
-				err = os.WriteFile(path, got, 0o644)
-			} else if diff := cmp.Diff(string(txtar.Format(want)), string(got)); diff != "" {
-				t.Errorf("(-want +got):\n%s", diff)
-			}
-			if err != nil {
-				t.Fatal(err)
-			}
-		})
-	}
-}
-
-func replayed(n *notebook, transcript *txtar.Archive) *txtar.Archive {
-	got := &txtar.Archive{Comment: transcript.Comment}
-	for _, file := range transcript.Files {
-		if file.Name == "cell" {
-			got.Files = append(got.Files, file, txtar.File{Name: "shows", Data: []byte(view.Text(n.run(string(file.Data))))})
-		}
-	}
-	return got
-}
+func TestTranscripts(t *testing.T) { workspacetest.Run(t, "testdata/*.txtar", *update) }

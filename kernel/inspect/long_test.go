@@ -5,6 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"asmbook/assembler"
+	"asmbook/assembler/link"
+	"asmbook/kernel/inspect"
+	"asmbook/kernel/target"
 	"asmbook/kernel/view"
 )
 
@@ -118,19 +122,41 @@ func TestPicturesLeaveTheMachineWhereItStood(t *testing.T) {
 	}
 }
 
-// BenchmarkPictures times each picture of a long run, beside the run alone.
+// BenchmarkPictures times what each picture and table adds to a long run.
 func BenchmarkPictures(b *testing.B) {
 	for _, s := range shapes {
-		for _, picture := range []string{"run", "trace", "frames", "calls"} {
-			b.Run(s.name+"/"+picture, func(b *testing.B) {
-				n := open(b, "arm")
-				n.run(subroutines)
-				for b.Loop() {
-					b.ReportMetric(float64(len(view.HTML(n.run("%%"+picture+"\n"+fmt.Sprintf(s.code, s.timed))))), "HTML-bytes")
-				}
-			})
-		}
+		b.Run(s.name, func(b *testing.B) {
+			in := finished(b, subroutines+".text\n"+fmt.Sprintf(s.code, s.timed))
+			r0, _ := in.Machine.ISA.Lookup("r0")
+			names := []string{"tables", "trace", "frames", "calls", "why"}
+			for i, draw := range []func() view.Block{
+				in.Changes, in.Trace, in.Frames,
+				func() view.Block { return in.Calls(b.Context()) }, func() view.Block { return in.WhyRegister(r0) },
+			} {
+				b.Run(names[i], func(b *testing.B) {
+					for b.Loop() {
+						b.ReportMetric(float64(len(view.HTML(draw()))), "HTML-bytes")
+					}
+					b.ReportMetric(float64(in.Run.Count()), "instructions")
+				})
+			}
+		})
 	}
+}
+
+// finished runs one cell, and returns an inspector of it.
+func finished(b *testing.B, code string) inspect.Inspector {
+	arm, _ := target.Named("arm")
+	in := inspect.Inspector{Machine: arm.NewMachine(nil), Program: link.New(arm.Link()), Convention: arm.Conventions()[0]}
+	unit, _ := assembler.Parse(arm.Language(), assembler.Source{Text: code, Cell: 1}, assembler.Options{})
+	change, problems := in.Program.Link(link.Cell{Unit: unit})
+	if change == nil || in.Program.Apply(change, in.Machine) != nil {
+		b.Fatal(problems)
+	}
+	in.Machine.SetRules(in.Convention.Rules(in.Program))
+	in.Run = in.Machine.Start(change.Start, nil)
+	in.Run.Continue(b.Context(), 1_000_000_000)
+	return in
 }
 
 // BenchmarkCell times a lecture's cell, from its text to its rendered tables.

@@ -41,9 +41,10 @@ func (s span) each(visit func(location)) {
 // WhyRegister returns the instructions that gave a register its value.
 func (in Inspector) WhyRegister(r machine.Register) view.Block {
 	subject, size := view.Held{In: r.Name, Value: in.registerValue(in.Machine.Registers(), r)}, uint32(1)
-	if r.Kind == machine.ProgramCounter {
+	switch r.Kind {
+	case machine.ProgramCounter:
 		return view.Notice("Every instruction sets `" + r.Name + "`. Use `%back` to see which one ran last.")
-	} else if r.Kind == machine.Double {
+	case machine.Double:
 		size = 2
 	}
 	return in.why(subject, span{slotAt(r.Slot), size}, func(regs *machine.Registers, _ *machine.Memory) uint64 { return bitsOf(regs, r) })

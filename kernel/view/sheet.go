@@ -108,7 +108,7 @@ func legible(text string) string {
 func columns(text string) int {
 	for i := range len(text) {
 		if text[i] > '~' {
-			return (&runewidth.Condition{StrictEmojiNeutral: true}).StringWidth(text)
+			return new(runewidth.Condition).StringWidth(text)
 		}
 	}
 	return len(text)
