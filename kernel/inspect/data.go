@@ -11,9 +11,8 @@ import (
 )
 
 const (
-	maxLabels     = 12      // in the table of changed data
-	rowsAtEachEnd = 3       // of one label's changes
-	maxRanges     = 1 << 16 // stretches of changed memory that are looked at
+	maxLabels     = 12 // in the table of changed data
+	rowsAtEachEnd = 3  // of one label's changes
 )
 
 // An array is labelled data, read as elements and cut into rows.
@@ -25,21 +24,22 @@ type array struct {
 }
 
 func (in Inspector) arrayOf(data link.Symbol) *array {
-	a := &array{Symbol: data, element: view.Byte, text: data.Type == assembler.Text}
+	a := &array{Symbol: data, element: elementOf(data), text: data.Type == assembler.Text}
 	if data.Space {
 		a.element, a.text = in.guessType(data)
-	} else if element, ok := elementOf(data.Type); ok && data.Size >= uint32(element.Size()) {
-		a.element = element
 	}
 	return a
 }
 
-func elementOf(declared assembler.DataType) (view.Type, bool) {
-	element, ok := map[assembler.DataType]view.Type{
-		assembler.Half: view.Half, assembler.Word: view.Word, assembler.Quad: view.Long,
-		assembler.Float: view.Single, assembler.Double: view.Double,
-	}[declared]
-	return element, ok
+func elementOf(data link.Symbol) view.Type {
+	element := [...]view.Type{
+		assembler.Byte: view.Byte, assembler.Text: view.Byte, assembler.Half: view.Half, assembler.Word: view.Word,
+		assembler.Quad: view.Long, assembler.Float: view.Single, assembler.Double: view.Double,
+	}[data.Type]
+	if data.Size < uint32(element.Size()) {
+		return view.Byte
+	}
+	return element
 }
 
 // guessType reads reserved space, which has no declared type, by what it holds.
@@ -81,14 +81,17 @@ func (a *array) note(start, end uint32) {
 	}
 }
 
-// changedArrays returns the labelled data that has a changed word in it.
+// changedArrays returns the labelled data that has a changed word in it,
+// other than what the program uses as its stack.
 func (in Inspector) changedArrays(old *machine.Memory) (arrays []*array) {
-	seen := 0
+	low := in.sp()
+	if in.Run != nil {
+		low, _ = in.Run.Deepest()
+	}
 	for changed := range in.Machine.Memory().Changes(old) {
-		if seen++; seen > maxRanges {
-			break
+		if changed.Start < low || changed.Start >= in.Machine.StackBase() {
+			arrays = in.noteRange(arrays, changed)
 		}
-		arrays = in.noteRange(arrays, changed)
 	}
 	return arrays
 }

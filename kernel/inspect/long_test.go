@@ -74,6 +74,15 @@ func TestLongRunsGiveSmallPictures(t *testing.T) {
 	}
 }
 
+func TestChangedDataEndsWithTheLastChange(t *testing.T) {
+	n := open(t, "arm")
+	n.run(subroutines)
+	text := view.Text(n.run("ldr r1, =big\nldr r0, =500000\n1: str r0, [r1], #8\nsubs r0, #1\nbne 1b"))
+	if !strings.Contains(text, "big[999992..999999]") || !strings.HasSuffix(text, "4, 0, 3, 0, 2, 0, 1, 0") {
+		t.Error(text)
+	}
+}
+
 func TestTraceAccountsForEveryInstruction(t *testing.T) {
 	for _, s := range shapes[:len(shapes)-1] {
 		for _, length := range []int{1, 3, 4, 5, 9, 14, s.tested} {

@@ -123,14 +123,12 @@ func kindOf(symbol link.Symbol) string {
 			link.LibrarySymbol: "library routine", link.AwaitedSymbol: "not defined yet",
 		}[symbol.Kind]
 	}
-	element, ok := elementOf(symbol.Type)
+	element := elementOf(symbol)
 	switch {
 	case symbol.Space:
 		return "reserved space"
 	case symbol.Type == assembler.Text:
 		return "string"
-	case !ok:
-		element = view.Byte
 	}
 	return view.Count(symbol.Size/uint32(element.Size()), element.String())
 }

@@ -69,12 +69,12 @@ func (in Inspector) why(subject view.Held, where span, read func(*machine.Regist
 	defer in.bookmark()()
 	now := func() uint64 { return read(in.Machine.Registers(), in.Machine.Memory()) }
 	end, value, before := in.Run.Count(), now(), in.Run.Before()
-	s := in.slice(where, end)
+	s, why := in.slice(where, end), view.Why{Subject: subject}
 	if len(s.moments) == 0 && s.from > 0 && value != read(&before.Registers, before.Memory()) {
 		in.approach(0, s.from, maxScanned/2, func() bool { return now() == value })
 		s = in.slice(where, min(in.Run.Count()+maxScanned/2, s.from))
+		why.Searched = true
 	}
-	why := view.Why{Subject: subject}
 	for _, moment := range slices.Backward(s.moments) {
 		in.Run.MoveTo(moment)
 		why.Steps = append(why.Steps, in.step(in.Run.Step()))

@@ -99,10 +99,11 @@ func (h Held) line() Line {
 
 // Why is what %why shows: the instructions that gave something its value.
 type Why struct {
-	Subject Held
-	Steps   []Step   // in the order they ran; the last one wrote the subject
-	Origins []Held   // values that they used, and that were there before the run
-	Unknown []string // names that they used, and whose earlier steps are left out
+	Subject  Held
+	Steps    []Step   // in the order they ran; the last one wrote the subject
+	Searched bool     // they were found by searching a long run, so need not be the last to write it
+	Origins  []Held   // values that they used, and that were there before the run
+	Unknown  []string // names that they used, and whose earlier steps are left out
 }
 
 func (w Why) layout() []part {
@@ -117,6 +118,9 @@ func (w Why) layout() []part {
 	table.Title = subject.Add(Plain, " because of these instructions")
 	table.Rows[len(table.Rows)-1].Tint = current
 	blocks := Blocks{table}
+	if w.Searched {
+		blocks = append(blocks, Notice("That was long ago, and later instructions may have written the same value again."))
+	}
 	if len(w.Origins) > 0 {
 		line := Say(Plain, "Before the run: ")
 		for i, origin := range w.Origins {
