@@ -91,6 +91,9 @@ func (r *run) AttrNames() []string {
 }
 
 func (r *run) Attr(name string) (starlark.Value, error) {
+	if r.session.ledger != nil {
+		r.session.ledger.latest = r
+	}
 	switch name {
 	case "result":
 		return signed(r.Result), nil

@@ -14,11 +14,11 @@ const (
 	MaxSourceBytes = 1 << 20
 	MaxSteps       = 50_000_000
 	MaxElements    = 1 << 20 // in one range, or in one list or string with all that it holds
-	MaxAllocation  = 1 << 29 // bytes of all the values that it makes, kept or not
+	MaxAllocation  = 1 << 28 // bytes of all the values that it makes, kept or not
 )
 
 // ErrTooLarge reports a script that is past a limit on its size or memory, or an expression past any limit.
-var ErrTooLarge = errors.New("the script is too large: it may take 50 million steps and make 512 MiB of values, each of about a million elements at most")
+var ErrTooLarge = errors.New("the script is too large: it may take 50 million steps and make 256 MiB of values, each of about a million elements at most")
 
 var errTooLong = errors.New("the script ran for more than 50 million steps")
 
@@ -147,7 +147,7 @@ func (s *session) callee(function starlark.Value) (starlark.Value, error) {
 		for _, pair := range kwargs {
 			weight += weigh(pair[1], MaxElements)
 		}
-		if weight > MaxElements+int64(len(args)) || expansion(b, args, weight) > MaxElements {
+		if weight > MaxElements || expansion(b, args, weight) > MaxElements {
 			return nil, ErrTooLarge
 		}
 		if b.Name() == "extend" || b.Name() == "update" { // they grow their receiver, and return nothing

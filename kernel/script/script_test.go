@@ -41,7 +41,7 @@ func (toy) Call(_ context.Context, _ string, arguments Arguments) (*Outcome, err
 		n, _ := value.(Number)
 		sum += uint32(n)
 	}
-	return &Outcome{Result: sum, Before: func(uint32, uint32) uint32 { return 0 }}, nil
+	return &Outcome{Result: sum, Register: toy{}.Register, Before: func(uint32, uint32) uint32 { return 0 }}, nil
 }
 
 func TestEvaluate(t *testing.T) {

@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 	"strings"
 
 	"go.starlark.net/starlark"
-	"go.starlark.net/syntax"
 
 	"asmbook/machine/diagnostic"
 )
@@ -89,6 +87,8 @@ func (t Test) explain(ctx context.Context, err error, lines []string) *diagnosti
 	place := diagnostic.Place{Cell: t.Cell}
 	if line := min(int(at.Line), len(lines)); line > 0 {
 		place.Line, place.Text = line, lines[line-1]
+		// Marking the whole line keeps it from being cut at what would start a comment in assembly.
+		place.Column, place.Width = len(place.Text)-len(strings.TrimLeft(place.Text, " \t"))+1, len(strings.TrimSpace(place.Text))
 	}
 	refusal, _ := errors.AsType[*diagnostic.Diagnostic](err)
 	switch {
@@ -112,121 +112,6 @@ func pythonAdvice(line string) string {
 		return "Tests are written in Starlark, which has no `import`. `random_words(n)` gives random numbers."
 	case strings.Contains(line, "**"):
 		return "Starlark has no `**`. Use a shift, or a loop."
-	}
-	return ""
-}
-
-// A ledger counts checks as a script makes them.
-//
-// A call that breaks a rule fails the check that follows it, so that one mistake
-// is one failure. If another call or the script's end comes first, it is a failure by itself.
-type ledger struct {
-	Report
-	lines    []string
-	subjects map[int]string // by line
-	patience int64
-	latest   *run
-	pending  int // the line of the latest call, if it broke a rule and is not yet counted
-}
-
-var errGaveUp = errors.New("the test gave up")
-
-type check struct {
-	got, want starlark.Value
-	about     string
-	holds     bool
-}
-
-func (l *ledger) noteCall(made *run, line int) error {
-	l.settle()
-	if l.patience < 0 {
-		return errGaveUp
-	}
-	if l.latest = made; len(made.Problems) > 0 {
-		l.pending = line
-	}
-	if made.Problems.FirstError() != nil {
-		l.patience -= made.Instructions
-	}
-	return nil
-}
-
-func (l *ledger) settle() {
-	if l.pending != 0 {
-		l.fail(l.pending, check{holds: true})
-	}
-}
-
-func (l *ledger) noteCheck(c check, line func() int) {
-	if c.holds && l.pending == 0 {
-		l.Passed++
-		return
-	}
-	l.fail(line(), c)
-}
-
-func (l *ledger) fail(line int, c check) {
-	l.pending = 0
-	if l.Failed++; l.Failed > MaxFailures {
-		return
-	}
-	failure, stopped := Failure{Line: line}, false
-	if made := l.latest; made != nil {
-		failure.Call, stopped = clip(made.written(), 120), made.Problems.FirstError() != nil
-		failure.Remarks = l.addProblems(made.Problems)
-		if command := made.command(); l.Repeat == "" && len(command) <= maxRepeat {
-			l.Repeat = command
-		}
-	}
-	if !c.holds && !stopped {
-		failure.Subject, failure.Got, failure.Want = l.subjects[line], show(c.got), show(c.want)
-		failure.Remarks = append([]string{clip(c.about, 200), difference(c.got, c.want)}, failure.Remarks...)
-	}
-	failure.Remarks = slices.DeleteFunc(failure.Remarks, func(remark string) bool { return remark == "" })
-	l.Failures = append(l.Failures, failure)
-}
-
-// addProblems keeps those with a new cause, and returns the names of all.
-func (l *ledger) addProblems(problems diagnostic.List) (names []string) {
-	for _, p := range problems {
-		known := slices.ContainsFunc(l.Problems, func(q *diagnostic.Diagnostic) bool { return q.Name == p.Name && q.Place.SameLine(p.Place) })
-		if !known && (len(l.Problems) < maxProblems || !l.Problems.Has(p.Name)) {
-			l.Problems = append(l.Problems, p)
-		}
-		if !slices.Contains(names, string(p.Name)) {
-			names = append(names, string(p.Name))
-		}
-	}
-	return names
-}
-
-// findSubjects notes what each expect checks, as in "buffer.value".
-func (l *ledger) findSubjects(file *syntax.File) {
-	l.subjects = map[int]string{}
-	syntax.Walk(file, func(node syntax.Node) bool {
-		if call, ok := node.(*syntax.CallExpr); ok && isName(call.Fn, "expect") && len(call.Args) > 0 {
-			l.subjects[int(call.Lparen.Line)] = subject(call.Args[0])
-		}
-		return true
-	})
-}
-
-func isName(e syntax.Expr, name string) bool {
-	id, ok := e.(*syntax.Ident)
-	return ok && id.Name == name
-}
-
-// subject names an expression that is a name, a member, or a reading of memory.
-func subject(e syntax.Expr) string {
-	switch e := e.(type) {
-	case *syntax.Ident:
-		return e.Name
-	case *syntax.DotExpr:
-		return strings.TrimPrefix(subject(e.X)+"."+e.Name.Name, ".")
-	case *syntax.CallExpr:
-		if isName(e.Fn, "read_array") || isName(e.Fn, "read_string") {
-			return subject(e.Fn) + "(…)"
-		}
 	}
 	return ""
 }

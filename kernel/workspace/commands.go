@@ -141,7 +141,7 @@ func commandTable() []command {
 		{run: (*execution).chooseConvention, Command: assist.Command{
 			Name: "%convention", Arguments: "[NAME] [PART=VALUE...]", Offers: assist.Conventions, Words: conventionParts(), Example: "%convention preserved=r4-r12",
 			Summary: "shows or sets the calling convention that runs are checked against",
-			Detail:  "`preserved=`, `arguments=`, `results=` and `dangerous=` each replace one part of the convention, and so make a custom one. " +
+			Detail: "`preserved=`, `arguments=`, `results=` and `dangerous=` each replace one part of the convention, and so make a custom one. " +
 				"`align=8` asks for a stack pointer that is a multiple of 8 at each call. `%convention none` turns the checks off.",
 		}},
 		{run: (*execution).chooseLimit, Command: assist.Command{

@@ -52,7 +52,10 @@ func scriptText(code string) string {
 
 // showReport shows how a test went, and returns its error.
 func (e *execution) showReport(report script.Report) error {
-	checks := view.Count(report.Passed+report.Failed, "check")
+	checks := fmt.Sprint(report.Passed+report.Failed, " checks")
+	if report.Passed+report.Failed == 1 {
+		checks = "1 check"
+	}
 	switch {
 	case report.Failed > 0:
 		e.show(view.Note(view.Say(view.Bad, "Failed").Add(view.Plain, fmt.Sprintf(" %d of %s; %d passed", report.Failed, checks, report.Passed))))
@@ -60,7 +63,7 @@ func (e *execution) showReport(report script.Report) error {
 	case report.Error != nil && report.Passed > 0:
 		e.show(view.Notice(checks + " passed before the test stopped"))
 	case report.Passed > 0:
-		e.show(view.Note(view.Say(view.Good, "✓").Add(view.Plain, fmt.Sprintf(" %d %s passed", report.Passed, checks[strings.Index(checks, " ")+1:]))))
+		e.show(view.Note(view.Say(view.Good, "✓").Add(view.Plain, " "+checks+" passed")))
 	}
 	switch {
 	case report.Error != nil:
