@@ -47,7 +47,7 @@ func (p *parser) surveyHead(tokens []Token) {
 	switch w := p.word(first); {
 	case second.Is(':'):
 		v.colons = true
-	case w.dotted || len(tokens) == 1:
+	case w.dotted || len(tokens) == 1 && (!w.mnemonic || first.Column == 1):
 	case w.directive != nil, !w.mnemonic && len(tokens) > 2 && p.isKeyword(second) && !tokens[2].Is(','):
 		v.keil = true
 	case w.mnemonic && !p.isKeyword(second):

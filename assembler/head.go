@@ -70,10 +70,14 @@ func (p *parser) namesSubject(subject Token, rest []Token) bool {
 		return false
 	}
 	w := p.word(subject)
+	if rest[0].Kind == MarkToken && !rest[0].Is('=') {
+		return !p.isKeyword(subject) && rest[0].Spaced && rest[1].Spaced // "SWI &11" defines nothing
+	}
 	return !w.dotted || w.directive == nil
 }
 
 func (p *parser) keilLabel(label Token, rest []Token) {
+	p.keil = p.keil || !p.gnu
 	if len(rest) == 0 {
 		p.label(label)
 		p.noteCommentBeside()

@@ -13,7 +13,8 @@ import (
 type labelling struct {
 	numbers        map[string]int // how many times each numeric label has been defined
 	awaited        []awaitedNumber
-	dots           map[string]bool
+	dots           int
+	internals      bool        // some label is internal
 	offsetTable    []Reference // the labels that position-independent code wants slots for
 	declared       map[string]declaration
 	nextIsFunction bool
@@ -71,6 +72,13 @@ func (p *parser) label(t Token) {
 	}
 }
 
+// LabelSubject makes the statement's subject, if it has one, a label after all.
+func (s *Statement) LabelSubject() {
+	if s.Subject.Kind == NameToken {
+		s.p.label(s.Subject)
+	}
+}
+
 func (p *parser) firstDefinition(name string) (diagnostic.Place, bool) {
 	if old, ok := p.labels[name]; ok {
 		return old.place, true
@@ -81,6 +89,7 @@ func (p *parser) firstDefinition(name string) (diagnostic.Place, bool) {
 
 func (p *parser) addLabel(name string, place diagnostic.Place) *Label {
 	label := &Label{Name: name, Internal: isInternal(name)}
+	p.internals = p.internals || label.Internal
 	p.labels[name] = labelled{label, place, p.section.position}
 	p.add(LabelItem, place).Label = label
 	return label
@@ -91,7 +100,7 @@ func (p *parser) addLabel(name string, place diagnostic.Place) *Label {
 func isInternal(name string) bool {
 	if strings.HasPrefix(name, ".L") || strings.HasPrefix(name, "$L") {
 		stem := strings.TrimRight(name[2:], digits)
-		if strings.HasPrefix(name, numberPrefix) || len(stem) < len(name[2:]) && stem == strings.ToUpper(stem) {
+		if strings.HasPrefix(name, numberPrefix) || len(stem) < len(name[2:]) && (stem == strings.ToUpper(stem) || stem == "text" || stem == "etext") {
 			return true
 		}
 	}
@@ -132,29 +141,28 @@ func (p *parser) reportUnmetNumbers() {
 
 // dot returns the address of the next item, by giving it a label.
 func (p *parser) dot() Expr {
-	if p.dots == nil {
-		p.dots = map[string]bool{}
-	}
-	name := dotPrefix + strconv.Itoa(len(p.dots))
-	p.dots[name] = false
-	p.addLabel(name, p.wholeLine())
-	return Named(name)
+	p.dots++
+	return Named(p.addLabel(dotPrefix+strconv.Itoa(p.dots), p.wholeLine()).Name)
 }
 
-// dropUnusedDots removes the labels that only served to work out a length.
-func (p *parser) dropUnusedDots() {
-	if len(p.dots) == 0 {
+// dropUnusedLabels removes the internal labels that nothing refers to: those
+// that only served to work out a length, or that a compiler left for debuggers.
+func (p *parser) dropUnusedLabels() {
+	if !p.internals {
 		return
 	}
+	used := map[string]bool{p.unit.Entry: true}
+	use := func(name string) { used[name] = true }
 	for i := range p.unit.Items {
 		for _, r := range p.unit.Items[i].References {
-			if strings.HasPrefix(r.Name, dotPrefix) {
-				p.dots[r.Name] = true
-			}
+			use(r.Name)
 		}
 	}
+	for _, b := range p.unit.Definitions.bindings {
+		b.value.labels(use)
+	}
 	p.unit.Items = slices.DeleteFunc(p.unit.Items, func(item Item) bool {
-		return item.Kind == LabelItem && strings.HasPrefix(item.Label.Name, dotPrefix) && !p.dots[item.Label.Name]
+		return item.Kind == LabelItem && item.Label.Internal && !used[item.Label.Name] && p.declared[item.Label.Name] == 0
 	})
 }
 

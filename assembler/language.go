@@ -59,7 +59,7 @@ type Language struct {
 // Syntax says how a language's lines are split into tokens.
 type Syntax struct {
 	// Comments holds the characters that start a comment anywhere. "//", "/*",
-	// and "#" first on a line always do.
+	// and "#" first on a line always do; with Keil, so does "*".
 	Comments string
 	// DollarNames lets a name start with "$", as in "$t0" and "$31".
 	DollarNames bool
@@ -135,5 +135,8 @@ func (l *Language) ByteOrder() ByteOrder {
 	return binary.LittleEndian
 }
 
-// DirectiveNames lists the directives in lower case, sorted.
-func (l *Language) DirectiveNames() []string { return slices.Sorted(maps.Keys(l.Directives)) }
+// DirectiveNames lists the directives that are words, in lower case, sorted.
+func (l *Language) DirectiveNames() []string {
+	isMark := func(name string) bool { return len(name) == 1 }
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(l.Directives)), isMark)
+}

@@ -267,6 +267,6 @@ func lowestBit(n int64) int64 { return n & -n }
 func (p *parser) finishLayout() {
 	p.unit.Keil = p.keil
 	p.placeOffsetTable()
-	p.dropUnusedDots()
+	p.dropUnusedLabels()
 	p.applyDeclarations()
 }

@@ -179,7 +179,7 @@ func (l *lexer) mark(start int) int {
 	end := start + 1
 	switch c, next := l.line[start], l.byteAt(end); {
 	case c == ',':
-	case c == '/' && next == '/', c == '#' && len(l.tokens) == 0:
+	case c == '/' && next == '/', len(l.tokens) == 0 && (c == '#' || c == '*' && l.syntax.Keil):
 		return l.lineComment(start)
 	case c == '/' && next == '*':
 		return l.blockComment(start + 2)

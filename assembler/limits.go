@@ -12,6 +12,7 @@ const (
 	MaxExpandedLines = 1_000_000 // made by macros and repeats
 	MaxExpandedBytes = 32 << 20
 	MaxFormulaSize   = 1000 // operators and labels in one expression whose value awaits addresses
+	MaxParameters    = 200  // of a macro
 	MaxAlignment     = 1 << 16
 	MaxDiagnostics   = 100 // errors, and likewise warnings
 )

@@ -69,6 +69,9 @@ func (p *parser) defineMacro(m *macro, body []recorded) {
 	if m.name == "" {
 		return
 	}
+	if len(m.parameters) > MaxParameters {
+		p.exceed("Pass it fewer.", "the macro %s has more than %d parameters", m.name, MaxParameters)
+	}
 	m.body = body
 	if p.language.Syntax.DollarNames {
 		p.chooseMIPSStyle(m)

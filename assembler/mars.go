@@ -1,12 +1,6 @@
 package assembler
 
-import (
-	"math"
-	"slices"
-)
-
-// textDirective is the directive that makes a name stand for any text.
-const textDirective = ".eqv"
+import "math"
 
 // MARSDirectives returns CommonDirectives with those of MARS, SPIM and MIPS
 // compilers: .eqv, .macro with %arguments, .asciiz, .kdata, .ent, .set noat, and so on.
@@ -68,16 +62,13 @@ func segment(s *Statement) {
 func defineText(s *Statement) {
 	name := s.Name()
 	s.Accept(',')
-	text := slices.Clone(s.tokens[s.next:])
-	unsigned := text
+	unsigned := s.tokens[s.next:]
 	if s.Peek().Is('-') {
-		unsigned = text[1:]
+		unsigned = unsigned[1:]
 	}
 	if len(unsigned) == 0 || len(unsigned) == 1 && unsigned[0].Kind == NumberToken {
 		s.Define(name, s.Expr())
 		return
 	}
-	s.Skip()
-	s.p.texts = true
-	s.bind(name, binding{kind: textBinding, text: text})
+	s.DefineText(name)
 }

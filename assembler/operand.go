@@ -310,7 +310,7 @@ func (s *Statement) primary(t Token) Expr {
 	case NameToken:
 		return s.named(t)
 	case StringToken:
-		if text := appendString(nil, t); len(text) == 1 {
+		if text := strings.ReplaceAll(string(appendString(nil, t)), "\u00a0", " "); len(text) == 1 {
 			s.next++
 			return Number(int64(text[0]))
 		}
@@ -335,6 +335,10 @@ func (s *Statement) numberValue(t Token) int64 {
 func (s *Statement) named(t Token) Expr {
 	if t.Text == "." {
 		return s.refer(s.Next(), s.p.dot())
+	}
+	if p := s.p; t.Text[0] == '$' && len(t.Text) > 1 && !p.language.Syntax.DollarNames && !p.isLabel(t.Text, p.last) {
+		p.doubt(t.Text)
+		t.Text = t.Text[1:] // GNU's other way to write #NAME
 	}
 	e, ok := s.value(t)
 	if !ok {

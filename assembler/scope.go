@@ -17,6 +17,7 @@ type scope struct {
 	guesses   map[string]guess        // what names were taken for before any definition
 	distances map[[2]string]distance  // likewise, differences of labels
 	doubted   map[string]bool         // names taken not to be labels
+	field     Expr                    // the next one of the record being described
 	texts     bool                    // some name stands for text
 }
 
@@ -117,6 +118,16 @@ func (s *Statement) Define(name Token, value Expr) {
 	s.bind(name, binding{kind: constantBinding, value: value, foreseen: s.foresaw})
 }
 
+// StartMap starts a record, as Keil's MAP does, whose first field is at origin.
+func (s *Statement) StartMap(origin Expr) { s.p.field = origin }
+
+// Field returns where the record's next field is, and moves past its size.
+func (s *Statement) Field(size int64) Expr {
+	at := s.p.field
+	s.p.field = at.Plus(size)
+	return at
+}
+
 // Alias makes a name stand for a register, or with NoRegister, for nothing.
 func (s *Statement) Alias(name Token, register Register) {
 	if register == NoRegister {
@@ -145,47 +156,6 @@ func (s *Statement) bind(name Token, b binding) {
 func duplicate(name string, place, first diagnostic.Place) *diagnostic.Diagnostic {
 	return diagnostic.Errorf(diagnostic.DuplicateLabel, "%s is defined twice", name).At(place).
 		Notef(first, "it was first defined here").Advisef("Give one of them another name.")
-}
-
-// replaceTexts puts in the text of each name that .eqv defined.
-func (p *parser) replaceTexts(tokens []Token) []Token {
-	if !p.texts {
-		return tokens
-	}
-	var replaced []Token
-	for i, t := range tokens {
-		text := p.textOf(t)
-		if text == nil || i > 0 && p.word(tokens[i-1]).lower == textDirective {
-			replaced = append(replaced, t)
-			continue
-		}
-		if !p.expand(len(text)*len(text[0].Text)) || !p.admitTokens(len(replaced)+len(text)) {
-			return nil
-		}
-		for j, part := range text {
-			part.Column, part.Width, part.Spaced = t.Column, t.Width, j == 0 && t.Spaced || j > 0 && part.Spaced
-			replaced = append(replaced, part)
-		}
-	}
-	return replaced
-}
-
-func (p *parser) admitTokens(count int) bool {
-	const maxTokens = MaxLineBytes / 16
-	if p.expandedBytes += count; count > maxTokens {
-		p.exceed("Check for names that are defined in terms of each other.", "this line grows past %d words", maxTokens)
-	}
-	return !p.abandoned
-}
-
-func (p *parser) textOf(t Token) []Token {
-	if t.Kind != NameToken {
-		return nil
-	}
-	if b, ok := p.unit.Definitions.bindings[t.Text]; ok {
-		return b.text
-	}
-	return p.inherited.binding(t.Text).text
 }
 
 // combine is the package's combine, but knows the distance between two labels

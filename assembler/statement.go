@@ -304,7 +304,7 @@ func (s *Statement) Unified() bool { return s.p.unified }
 func (s *Statement) SetUnified(unified bool) { s.p.unified = unified }
 
 // Keil reports whether the source has shown itself to be Keil's, by using one
-// of its directives.
+// of its directives or labels.
 func (s *Statement) Keil() bool { return s.p.keil }
 
 // SetKeil records that the source is Keil's, which reads 010 as ten and ranks

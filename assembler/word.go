@@ -31,9 +31,10 @@ type dictionary struct {
 // longestRegister is the length of "$zero".
 const longestRegister = 5
 
-// word looks a token up. Anything but a name or "=" is the empty word.
+// word looks a token up. Some marks are directives; a number or a string is the
+// empty word.
 func (d *dictionary) word(t Token) *word {
-	if t.Kind != NameToken && !t.Is('=') {
+	if t.Kind != NameToken && t.Kind != MarkToken {
 		return d.lookUp("")
 	}
 	return d.lookUp(t.Text)

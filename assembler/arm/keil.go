@@ -16,6 +16,7 @@ func addKeilDirectives(all assembler.Table, cortexM bool) {
 	addKeilData(t)
 	addKeilNames(t)
 	addKeilBlocks(t)
+	addKeilMarks(t)
 	t.Add("thumb code16", bare(selectMode(thumbMode, cortexM)))
 	t.Add("arm code32", bare(selectMode(a32Mode, cortexM)))
 	t.Run("get include", func(s *statement) { s.Include(s.FileName()) })
@@ -27,6 +28,29 @@ func addKeilDirectives(all assembler.Table, cortexM bool) {
 		d.Run = func(s *statement) { s.SetKeil(); run(s) }
 		all[name] = d
 	}
+	// "=" is DCB before a string, and otherwise GNU's way to define a constant.
+	assign, text := all["="], labelling(all["dcb"])
+	all.Add("=", assembler.Directive{Names: true, Run: func(s *statement) {
+		if s.Peek().Kind == assembler.StringToken && len(s.Peek().Text) > len(`"\n"`) || s.PeekAt(1).Is(',') {
+			text.Run(s)
+		} else {
+			assign.Run(s)
+		}
+	}})
+}
+
+// addKeilMarks adds the marks that older textbooks write for directives.
+func addKeilMarks(t assembler.Table) {
+	t.Add("*", t["equ"])
+	t.Add("^", t["map"])
+	t.Add("#", t["field"])
+	t.Add("%", labelling(t["space"]))
+	t.Add("&", labelling(t["dcd"]))
+}
+
+// labelling lets a directive that is only a mark follow a label with no colon.
+func labelling(d assembler.Directive) assembler.Directive {
+	return assembler.Directive{Names: true, Run: func(s *statement) { s.LabelSubject(); d.Run(s) }}
 }
 
 func bare(run func(*statement)) assembler.Directive { return assembler.Directive{Bare: true, Run: run} }
@@ -148,6 +172,13 @@ func addKeilNames(t assembler.Table) {
 		}
 	}})
 	t.Run("gbla gbll lcla lcll", func(s *statement) { s.Define(s.Name(), assembler.Number(0)) })
+	t.Run("map", func(s *statement) { s.StartMap(s.Expr()) })
+	t.Add("field", assembler.Directive{Names: true, Run: func(s *statement) {
+		if offset := s.Field(s.Count()); s.Subject.Kind == assembler.NameToken {
+			s.Define(s.Subject, offset)
+		}
+	}})
+	t.Add("rlist", assembler.Directive{Names: true, Run: func(s *statement) { s.DefineText(s.Subject) }})
 	t.Add("rn", alias(0, 16))
 	t.Add("sn", alias(firstSingle, 32))
 	t.Add("dn", alias(firstDouble, 32))

@@ -1,0 +1,62 @@
+package assembler
+
+import "slices"
+
+// textDirective is MARS's way to make a name stand for any text.
+const textDirective = ".eqv"
+
+// DefineText makes a name stand for the rest of the statement, as it is written.
+func (s *Statement) DefineText(name Token) {
+	s.bind(name, binding{kind: textBinding, text: slices.Clone(s.tokens[s.next:])})
+	s.p.texts = true
+	s.Skip()
+}
+
+// replaceTexts puts in the text of each name that stands for one.
+func (p *parser) replaceTexts(tokens []Token) []Token {
+	if !p.texts {
+		return tokens
+	}
+	var replaced []Token
+	for i, t := range tokens {
+		text := p.textOf(t)
+		if len(text) == 0 || p.redefines(tokens, i) {
+			replaced = append(replaced, t)
+			continue
+		}
+		if !p.expand(len(text)*len(text[0].Text)) || !p.admitTokens(len(replaced)+len(text)) {
+			return nil
+		}
+		for j, part := range text {
+			part.Column, part.Width, part.Spaced = t.Column, t.Width, j == 0 && t.Spaced || j > 0 && part.Spaced
+			replaced = append(replaced, part)
+		}
+	}
+	return replaced
+}
+
+// redefines reports whether a statement is giving its token number i a meaning.
+func (p *parser) redefines(tokens []Token, i int) bool {
+	if i == 0 {
+		return p.namesSubject(tokens[0], tokens[1:])
+	}
+	return p.word(tokens[i-1]).lower == textDirective
+}
+
+func (p *parser) admitTokens(count int) bool {
+	const maxTokens = MaxLineBytes / 16
+	if p.expandedBytes += count; count > maxTokens {
+		p.exceed("Check for names that are defined in terms of each other.", "this line grows past %d words", maxTokens)
+	}
+	return !p.abandoned
+}
+
+func (p *parser) textOf(t Token) []Token {
+	if t.Kind != NameToken {
+		return nil
+	}
+	if b, ok := p.unit.Definitions.bindings[t.Text]; ok {
+		return b.text
+	}
+	return p.inherited.binding(t.Text).text
+}
