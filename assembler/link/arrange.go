@@ -110,9 +110,10 @@ func (p *piece) alignFor(run []int32) {
 		if p.module.outline.Owners[i] != flow.Data || alignment == word {
 			break
 		}
-		if item.Kind == assembler.SpaceItem {
+		switch item.Kind {
+		case assembler.SpaceItem:
 			alignment = word
-		} else if item.Kind == assembler.DataItem {
+		case assembler.DataItem:
 			alignment = max(alignment, min(item.Type.Size(), word))
 		}
 	}

@@ -76,7 +76,7 @@ func (p *piece) sizeAt(s *slot, offset int64) int64 {
 	case s.kind == poolSlot && p.pools[s.index].size > 0:
 		return padding(p.pools[s.index].alignment()) + int64(p.pools[s.index].size)
 	case s.kind == veneerSlot && p.reserved > 0:
-		return padding(word) + int64(p.reserved)
+		return padding(word) + word + int64(p.reserved)
 	case s.kind == paddingSlot:
 		return padding(p.rounding())
 	}

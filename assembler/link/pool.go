@@ -103,7 +103,8 @@ func veneerSize(language *assembler.Language, mode assembler.Mode) uint32 {
 	return uint32(alignUp(int64(len(language.Veneer(0, mode))), word))
 }
 
-// veneerStart returns the address of a piece's first veneer.
+// veneerStart returns the address of a piece's first veneer. A word is skipped,
+// since reaching the address just after a section's code ends the run.
 func (p *piece) veneerStart() uint32 {
-	return uint32(alignUp(int64(p.address+p.slots[len(p.slots)-1].offset), word))
+	return uint32(alignUp(int64(p.address+p.slots[len(p.slots)-1].offset), word)) + word
 }
