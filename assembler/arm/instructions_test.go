@@ -5,6 +5,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -222,17 +223,7 @@ func FuzzInstruction(f *testing.F) {
 		}
 	}
 	targets := map[bool]link.Target{true: targetNamed("arm"), false: targetNamed("cortex-m")}
-	f.Fuzz(func(t *testing.T, line string, a32 bool) {
-		program, problems := linkFile(targets[a32], line+"\n.balign 4\ntable: nop\n")
-		if program == nil && problems.FirstError() == nil {
-			t.Error("no program, and no error")
-		}
-		for _, d := range problems {
-			if strings.Contains(d.Message+d.Advice, "%!") && !strings.Contains(line, "%") || !d.Place.Known() && d.Name == diagnostic.BadOperand {
-				t.Errorf("malformed diagnostic: %+v", d)
-			}
-		}
-	})
+	f.Fuzz(func(t *testing.T, line string, a32 bool) { checkAnswer(t, targets[a32], line) })
 }
 
 func BenchmarkAssemble(b *testing.B) {
@@ -252,5 +243,43 @@ func BenchmarkAssemble(b *testing.B) {
 			}
 			b.ReportMetric(float64(b.N)*10*copies/b.Elapsed().Seconds(), "lines/s")
 		})
+	}
+}
+
+// Every mnemonic, given any operands, is either encoded or refused in plain words.
+func TestAnyOperandsGetAnAnswer(t *testing.T) {
+	operands := strings.Fields(`r0 r1 r9 sp lr pc r0! -r1 #0 #1 #-4 #0x12345 5 x #x x+2 =x =1 =0.5 #1.5 [r1] [r1]! [pc,#4] [r1,r2]
+		[r1,#x] [r1,#4]! {r0} {r0-r3,lr} {sp} {pc}^ {s0-s3} {d1} s0 s1 d0 d0[1] q0 lsl#2 asr#0 ror(r1) rrx apsr fpscr eq #:lower16:x`)
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, name := range []string{"arm", "cortex-m"} {
+		target := targetNamed(name)
+		for _, mnemonic := range ARM().Mnemonics() {
+			for range 10 {
+				var chosen []string
+				for range random.IntN(5) {
+					chosen = append(chosen, operands[random.IntN(1+random.IntN(len(operands)))])
+				}
+				suffix := []string{"", "", "", "eq", "s", ".n", ".w", ".f32"}[random.IntN(8)]
+				checkAnswer(t, target, mnemonic+suffix+" "+strings.Join(chosen, ", "))
+			}
+		}
+	}
+}
+
+func checkAnswer(t *testing.T, target link.Target, line string) {
+	defer func() {
+		if problem := recover(); problem != nil {
+			t.Errorf("%s: %v", line, problem)
+		}
+	}()
+	program, problems := linkFile(target, line+"\n.balign 4\nx: table: nop\n")
+	if program == nil && problems.FirstError() == nil {
+		t.Errorf("%s: no program, and no error", line)
+	}
+	for _, d := range problems {
+		garbled := strings.Contains(d.Message+d.Advice, "%!") && !strings.Contains(line, "%") || d.Advice == "Write it as ."
+		if garbled || d.Name == diagnostic.InternalError || d.Name == diagnostic.BadOperand && !d.Place.Known() {
+			t.Errorf("%s: malformed diagnostic: %+v", line, *d)
+		}
 	}
 }

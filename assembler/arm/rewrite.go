@@ -203,7 +203,7 @@ func (r *reader) rewriteTransfer() {
 // chooseTypes finds the forms of a VFP mnemonic. Types may be left out where the
 // registers tell them, and are ignored where only bits are moved.
 func (r *reader) chooseTypes() {
-	types := r.spelling.types
+	types := r.types
 	precision := ".f32"
 	if slices.ContainsFunc(r.Operands[:r.Count], func(o arm.Operand) bool { return o.Kind == arm.Double }) {
 		precision = ".f64"
