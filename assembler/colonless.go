@@ -116,7 +116,7 @@ func (p *parser) startsOperands(rest []Token) bool {
 	return t.Spaced && !at(rest, 1).Spaced && strings.Contains("-+(&%", t.Text)
 }
 
-// loneKeywordIsLabel decides a line that holds only "end" or "add".
+// loneKeywordIsLabel decides a line that holds only "end", "add" or "fill".
 func (p *parser) loneKeywordIsLabel(t Token) bool {
 	if _, defined := p.labels[t.Text]; defined || p.macros(p.word(t).lower) != nil {
 		return false
@@ -125,7 +125,8 @@ func (p *parser) loneKeywordIsLabel(t Token) bool {
 	if v.mentioned[t.Text] {
 		return t.Column == 1 || !v.columnar()
 	}
-	return !p.word(t).bare && v.inLabelColumn(t)
+	w := p.word(t)
+	return !w.bare && (v.inLabelColumn(t) || w.directive != nil && !p.fallsThrough && !p.atLastStatement())
 }
 
 // loneWordIsLabel tells "Raise" from "NPO". A word that nothing refers to must

@@ -258,8 +258,9 @@ func addNameDirectives(t Table) {
 func defineConstant(s *Statement) {
 	name := s.Subject
 	if name.Kind == EndToken {
-		name = s.Name()
-		s.Accept(',')
+		if name = s.Name(); !s.Accept(',') {
+			s.Accept('=')
+		}
 	}
 	s.Define(name, s.Expr())
 }

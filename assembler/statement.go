@@ -95,6 +95,8 @@ func (s *Statement) Expect(mark byte) {
 	case s.Accept(mark):
 	case mark == ',' && s.Done():
 		s.Failf("%s needs another operand", s.head.Text).Advisef("Add it after a comma.")
+	case mark == ',' && s.Peek().Is('#') && s.PeekAt(1).Spaced:
+		s.Failf("# does not start a comment here").Advisef("Start the comment with %c.", s.p.commentMark())
 	case mark == ',':
 		s.Failf("a comma is missing before %s", s.Peek().described()).Advisef("Put a comma between operands.")
 	default:
