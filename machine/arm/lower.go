@@ -72,7 +72,22 @@ func (p *processor) lower(set *Set, in *Instruction, out *machine.Instruction) {
 	if in.Cond != AL {
 		out.When = machine.Equal + machine.Condition(in.Cond)
 	}
+	if l.ignoresSources() {
+		l.rn, l.rm = zero, zero
+	}
 	behaviours()[stem(in.Name)](l)
+}
+
+// ignoresSources recognises idioms such as EOR R0, R0, R0, whose result does
+// not depend on the register. They must not count as a use of an unset value.
+func (l *lowering) ignoresSources() bool {
+	switch l.Name {
+	case "eor", "teq", "bic", "sub", "sbc", "rsb", "cmp":
+		return l.rn == l.rm && !l.hasShift()
+	case "and":
+		return l.rm == zero && l.imm == 0
+	}
+	return false
 }
 
 func (l *lowering) bind(i int, o Operand) {

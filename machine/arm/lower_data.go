@@ -108,11 +108,13 @@ func (l *lowering) pick(plain, flags machine.Code) machine.Code {
 }
 
 func (l *lowering) mov() {
-	if l.rd == pc && l.rm == lr && !l.SetFlags {
+	switch {
+	case l.rd == pc && l.rm == lr && !l.SetFlags:
 		l.jump(lr, true, bit(l.set.thumb))
-		return
+	case l.rd != pc && l.rd == l.rm && !l.SetFlags: // the NOP of older processors
+	default:
+		l.result(func(d machine.Reg) { l.emit(l.pick(machine.Move, machine.MoveFlags), d, zero, l.second(l.SetFlags)) })
 	}
-	l.result(func(d machine.Reg) { l.emit(l.pick(machine.Move, machine.MoveFlags), d, zero, l.second(l.SetFlags)) })
 }
 
 func (l *lowering) movt() {

@@ -107,3 +107,14 @@ func TestEveryMnemonicHasBehaviourAndHelp(t *testing.T) {
 		}
 	})
 }
+
+func TestIdiomsForZeroReadNoRegister(t *testing.T) {
+	for _, word := range []uint32{0xe0200000, 0xe0500000, 0xe2000000, 0xe1a00000} { // EOR, SUBS, AND #0 and MOV, on R0
+		in, _ := A32.Decode(Code{word, 4}, 0, 0)
+		var out machine.Instruction
+		new(processor).lower(A32, &in, &out)
+		if reads, _ := out.Effects(); reads != 0 {
+			t.Errorf("%s reads %#x", in.String(), reads)
+		}
+	}
+}
