@@ -60,7 +60,8 @@ func notebookFormat(output string) (func(*ipynb.Notebook) ([]byte, error), error
 	switch extension := strings.ToLower(filepath.Ext(output)); {
 	case output == "" || extension == ".ipynb":
 		return (*ipynb.Notebook).Bytes, nil
-		//HTML
+	case extension == ".html":
+		return (*ipynb.Notebook).HTML, nil
 	}
 	return nil, usageError("the name after --output must end in .ipynb or .html")
 }
