@@ -9,10 +9,13 @@ import (
 //go:embed findings.md
 var findings string
 
-// Finding returns the manual's section on a finding, as Markdown with its heading.
+//go:embed errors.md
+var errors string
+
+// Finding returns the manual's section on a finding or an error, as Markdown with its heading.
 func Finding(name string) (markdown string, ok bool) {
 	heading := "### " + name + "\n"
-	_, rest, ok := strings.Cut(strings.ReplaceAll(findings, "\r\n", "\n"), heading)
+	_, rest, ok := strings.Cut(strings.ReplaceAll(findings+"\n## "+errors, "\r\n", "\n"), heading)
 	if !ok {
 		return "", false
 	}

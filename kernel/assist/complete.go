@@ -134,7 +134,7 @@ func (c *completer) operations() {
 	}
 	c.addAll(c.macros(), subroutineKind)
 	for _, directive := range c.Target.Language().DirectiveNames() {
-		c.addCased(directive, directiveKind, "")
+		c.addCased(directive, directiveKind, directiveSummary(directive))
 	}
 }
 

@@ -32,7 +32,7 @@ func (n Notebook) HelpAt(code string, cursor int) []view.Block {
 	if !past && !strings.HasPrefix(line[end:], ":") {
 		return first(n.instruction(word), n.Topic(word))
 	}
-	return first(n.label(word), n.registerHelp(word), n.instruction(verb))
+	return first(n.label(word), n.registerHelp(word), n.instruction(verb), n.directive(verb))
 }
 
 func (n Notebook) helpInCommand(line, word string, start int) []view.Block {
@@ -69,14 +69,14 @@ func first(answers ...[]view.Block) []view.Block {
 // Topic explains a command, finding, label, register, instruction or
 // convention, or returns nil. With no topic it lists the commands.
 func (n Notebook) Topic(topic string) []view.Block {
-	if topic == "" {
+	if topic == "" || topic == "commands" {
 		return n.overview()
 	}
 	if text, ok := docs.Finding(strings.ToLower(topic)); ok {
 		return []view.Block{view.Markdown(text)}
 	}
 	// A name may be several things at once, such as a subroutine called add.
-	return slices.Concat(n.label(topic), n.registerHelp(topic), n.instruction(topic), n.conventionHelp(topic),
+	return slices.Concat(n.label(topic), n.registerHelp(topic), n.instruction(topic), n.directive(topic), n.conventionHelp(topic),
 		first(n.commandHelp(topic), n.commandHelp("%"+topic), n.commandHelp("%%"+topic)))
 }
 
@@ -84,9 +84,12 @@ func (n Notebook) Topic(topic string) []view.Block {
 func (n Notebook) Closest(word string) (string, bool) {
 	c := &completer{Notebook: n, seen: map[string]bool{}, typed: word[:min(len(word), 1)]}
 	c.choices(Command{Offers: Topics})
+	for _, command := range n.Commands {
+		c.add(strings.TrimLeft(command.Name, "%"), commandKind, "")
+	}
 	return diagnostic.Closest(word, func(yield func(string) bool) {
 		for _, match := range c.matches {
-			if !yield(match.Text) {
+			if !strings.EqualFold(match.Text, word) && !yield(match.Text) {
 				return
 			}
 		}
@@ -130,7 +133,7 @@ func (n Notebook) instruction(mnemonic string) []view.Block {
 func (n Notebook) conventionHelp(name string) []view.Block {
 	for _, c := range n.Target.Conventions() {
 		if strings.EqualFold(c.Name, name) {
-			return []view.Block{view.Notice(c.Summary), inspect.Convention(n.Target.ISA(), c)}
+			return []view.Block{inspect.Convention(n.Target.ISA(), c)}
 		}
 	}
 	return nil

@@ -100,7 +100,7 @@ func (e *execution) assemble(source assembler.Source, id string) (assembly, diag
 			a.replaces = append(a.replaces, p)
 		}
 	}
-	options := assembler.Options{Environment: e.environment, Files: e.includable(), Directory: path.Dir(source.File)}
+	options := assembler.Options{Environment: e.environment, Files: e.includable(), Directory: path.Dir(source.File), Partial: true}
 	for _, p := range a.replaces {
 		options.Withdrawn = append(options.Withdrawn, p.definitions)
 	}
@@ -112,6 +112,12 @@ func (e *execution) assemble(source assembler.Source, id string) (assembly, diag
 		Unit: a.unit, ID: id, Deleted: slices.DeleteFunc(idsOf(a.replaces), func(other string) bool { return other == id }),
 		Define: e.define, Run: e.runAsWritten, Alias: e.aliases(a.unit), Protected: e.protects,
 	})
+	if problems.FirstError() != nil {
+		return a, withUndefined(problems, more, mayAwait(a.unit))
+	}
+	if e.define && !slices.ContainsFunc(a.unit.Items, func(item assembler.Item) bool { return item.Kind == assembler.LabelItem }) {
+		more = append(more, badCommand("%%%%define needs a label to name the subroutine").Advisef("Put one before the first instruction."))
+	}
 	return a, append(problems, more...)
 }
 

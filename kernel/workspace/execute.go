@@ -96,6 +96,9 @@ func (e *execution) execute() error {
 	if err := e.invoke(e.cell.modifiers); e.report(problems...) || err != nil {
 		return errReported
 	}
+	if e.define && e.runAsWritten {
+		return badCommand("%%%%define and %%%%run say opposite things").Advisef("Keep one of them.")
+	}
 	if e.testing {
 		return e.test()
 	}
@@ -243,9 +246,21 @@ func (e *execution) settleExpectations() {
 	e.errors = nil
 	for _, name := range unmet {
 		d := diagnostic.Errorf(diagnostic.ExpectationNotMet, "the cell did not raise %s", name).Advisef("It raised nothing. If the code is now right, remove the %%%%expect line.")
-		if len(raised) > 0 {
+		if meant, ok := misspelt(name); ok {
+			d.Advisef("Nothing has that name. Did you mean %s?", meant)
+		} else if len(raised) > 0 {
 			d.Advisef("It raised %s.", strings.Join(slices.Compact(raised), " and "))
 		}
 		e.report(d)
 	}
+}
+
+// misspelt returns the diagnostic's name that a word resembles without being one.
+func misspelt(word diagnostic.Name) (string, bool) {
+	var names []string
+	for _, name := range diagnostic.Names() {
+		names = append(names, string(name))
+	}
+	meant, ok := diagnostic.Closest(string(word), slices.Values(names))
+	return meant, ok && meant != string(word)
 }

@@ -53,8 +53,7 @@ func (s *session) placeOf(pc uint32) diagnostic.Place {
 		}
 		place = s.program.PlaceAt(frame.Site)
 	}
-	place.Column, place.Width = 0, 0
-	return place
+	return wholeLine(place)
 }
 
 // replay shows visit the last few instructions of a run, and leaves the machine where it was.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"asmbook/assembler"
@@ -47,7 +48,7 @@ func Build(paths []string, options BuildOptions) (*Program, diagnostic.List) {
 		return nil, diagnostic.List{badCommand("%v", err)}
 	}
 	t, units, problems := parseForAny(candidates, paths, texts)
-	if problems.FirstError() != nil {
+	if slices.Contains(units, nil) {
 		return nil, problems
 	}
 	aliases := &assembler.Environment{}
@@ -55,6 +56,9 @@ func Build(paths []string, options BuildOptions) (*Program, diagnostic.List) {
 		aliases.Adopt(unit.Definitions)
 	}
 	linked, more := link.Files(units, t.Link(), link.FileOptions{Externals: options.Externals, Exact: options.Exact, Alias: aliases.Alias})
+	if problems.FirstError() != nil {
+		return nil, withUndefined(problems, more, nil)
+	}
 	if problems = append(problems, more...); linked == nil {
 		return nil, problems
 	}
@@ -81,15 +85,17 @@ func parseForAny(candidates []*target.Target, paths, texts []string) (best *targ
 			return t, parsed, found
 		}
 		if best == nil || len(found) < len(problems) {
-			best, problems = t, found
+			best, units, problems = t, parsed, found
 		}
 	}
-	return best, nil, problems
+	return best, units, problems
 }
 
 func parseAll(t *target.Target, paths, texts []string) (units []*assembler.Unit, problems diagnostic.List) {
 	for i, path := range paths {
-		unit, found := assembler.Parse(t.Language(), assembler.Source{Text: texts[i], File: path}, includesOf(path))
+		options := includesOf(path)
+		options.Partial = true
+		unit, found := assembler.Parse(t.Language(), assembler.Source{Text: texts[i], File: path}, options)
 		units, problems = append(units, unit), append(problems, found...)
 	}
 	return units, problems

@@ -17,9 +17,6 @@ import (
 	"asmbook/machine/diagnostic"
 )
 
-// MaxFileSize is the most bytes of a source file that are read.
-const MaxFileSize = 64 << 20
-
 // A folder is a file system that no path or symbolic link leads out of. It
 // holds nothing open between uses, so the folder can be renamed or deleted.
 type folder string
@@ -71,12 +68,12 @@ func readSource(name string, file io.ReadCloser, err error) (string, *diagnostic
 		return "", fileError("read", name, err)
 	}
 	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, MaxFileSize+1))
+	data, err := io.ReadAll(io.LimitReader(file, assembler.MaxSourceBytes+1))
 	switch {
 	case err != nil:
 		return "", fileError("read", name, err)
-	case len(data) > MaxFileSize:
-		return "", diagnostic.Errorf(diagnostic.TooLarge, "%s is larger than %d MiB", name, MaxFileSize>>20)
+	case len(data) > assembler.MaxSourceBytes:
+		return "", diagnostic.Errorf(diagnostic.TooLarge, "%s is larger than %d MiB", name, assembler.MaxSourceBytes>>20)
 	}
 	return assembler.Decode(data), nil
 }

@@ -96,10 +96,12 @@ func notAmong(kind, name string, choices []string) *diagnostic.Diagnostic {
 }
 
 func newSession(t *target.Target, files fs.FS) *session {
-	return &session{
+	s := &session{
 		target: t, machine: t.NewMachine(files), program: link.New(t.Link()),
 		environment: &assembler.Environment{}, parts: map[string][]part{},
 	}
+	s.machine.SetGuide(s.program) // the library can be called before any cell has code
+	return s
 }
 
 // Target returns the machine in use, which %machine can change.

@@ -196,6 +196,13 @@ func TestIsComplete(t *testing.T) {
 	}
 }
 
+func TestEveryDiagnosticHasHelp(t *testing.T) {
+	b := newNotebook(t, Options{Machine: "cortex-m"})
+	for _, name := range diagnostic.Names() {
+		b.run("%help " + string(name))
+	}
+}
+
 func TestTheManualHasEveryCommand(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/commands.md")
 	if err != nil {
