@@ -1,0 +1,261 @@
+package marking
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"asmbook/kernel/ipynb"
+	"asmbook/kernel/target"
+)
+
+const shipped = "../../notebooks/homework"
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func markerOf(t *testing.T, notebook *ipynb.Notebook, folder string) *Marker {
+	t.Helper()
+	m, err := NewMarker(t.Context(), notebook, Options{Folder: folder})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+// submit marks a file of this name and content.
+func submit(t *testing.T, m *Marker, name string, content []byte) Mark {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, content, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return must(m.Mark(t.Context(), Submission{path, name}))
+}
+
+func TestShippedHomeworks(t *testing.T) {
+	paths := must(filepath.Glob(shipped + "/*.ipynb"))
+	if len(paths) < 4 {
+		t.Errorf("found only %q", paths)
+	}
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			for seed := range uint64(5) {
+				if _, err := NewMarker(t.Context(), must(ipynb.ReadFile(path)), Options{Seed: seed}); err != nil {
+					t.Fatal(err)
+				}
+			}
+			blank := must(ipynb.ReadFile(path))
+			if err := Assign(blank); err != nil {
+				t.Fatal(err)
+			}
+			if mark := submit(t, markerOf(t, must(ipynb.ReadFile(path)), ""), "blank.ipynb", must(blank.Bytes())); mark.Total() != 0 || !strings.HasSuffix(mark.Notes[0], "not answered") {
+				t.Errorf("the students' copy earns %v: %q", mark.Points, mark.Notes)
+			}
+		})
+	}
+}
+
+func TestShippedTestsCatchTheUsualMistakes(t *testing.T) {
+	for _, section := range must(txtar.ParseFile("testdata/mistakes.txtar")).Files {
+		t.Run(section.Name, func(t *testing.T) {
+			heading := strings.Split(section.Name, ": ")
+			homework, test, _ := strings.Cut(heading[0], " ")
+			path := filepath.Join(shipped, homework+".ipynb")
+			wrong := must(ipynb.ReadFile(path))
+			answer := wrong.Cells[slices.IndexFunc(wrong.Cells, func(c *ipynb.Cell) bool { return roleOf(c).id == test+"_answer" })]
+			for edit := range strings.Lines(string(section.Data)) {
+				old, replacement, _ := strings.Cut(strings.TrimSpace(edit), " => ")
+				if !strings.Contains(answer.Source, old) {
+					t.Fatalf("the solution has no %q", old)
+				}
+				answer.Source = strings.ReplaceAll(answer.Source, old, strings.ReplaceAll(replacement, "; ", "\n"))
+			}
+			mark := submit(t, markerOf(t, must(ipynb.ReadFile(path)), ""), "wrong.ipynb", must(wrong.Bytes()))
+			if len(mark.Notes) == 0 || mark.Notes[0] != test+": "+heading[2] {
+				t.Errorf("it earns %v, with the notes %q", mark.Points, mark.Notes)
+			}
+		})
+	}
+}
+
+func given(source string) *ipynb.Cell {
+	return &ipynb.Cell{Type: ipynb.Code, Source: source, Metadata: ipynb.Object{}}
+}
+
+func with(cell *ipynb.Cell, metadata ipynb.Object) *ipynb.Cell {
+	cell.Metadata["nbgrader"] = metadata
+	return cell
+}
+
+func answer(id, source string) *ipynb.Cell {
+	return with(given(source), ipynb.Object{"grade_id": id, "solution": true})
+}
+
+func test(id string, points json.Number, source string) *ipynb.Cell {
+	return with(given("%%test\n"+source), ipynb.Object{"grade_id": id, "grade": true, "points": points})
+}
+
+func notebookOf(machine string, cells ...*ipynb.Cell) *ipynb.Notebook {
+	notebook := &ipynb.Notebook{Cells: cells}
+	t, _ := target.Named(machine)
+	notebook.SetTarget(t)
+	return notebook
+}
+
+const (
+	rightScale = "scale: LDR R1, =factor\nLDR R1, [R1]\nMUL R0, R0, R1\nBX LR\n"
+	rightNext  = "next: ADD R0, #1\nBX LR\n"
+)
+
+// exercise has data, a constant, a helper and a convention of the teacher's for answers to leave alone.
+func exercise() *ipynb.Notebook {
+	return notebookOf("cortex-m",
+		given("%convention csu11022\n.equ STEP, 1\n.data\nfactor: .word 3\n.text\nchecked: PUSH {R4, LR}\nBL scale\nPOP {R4, PC}"),
+		answer("a1", "@ Return: R0\n@ BEGIN SOLUTION\n"+rightScale+"@ END SOLUTION"),
+		given("%call scale(2)"),
+		test("scale", "1", "expect(asm.checked(5), 5 * read_array(asm.factor, 1)[0])"),
+		answer("a2", "; BEGIN SOLUTION\n"+rightNext+"@ Destroys: R0-R3\nhelper: BX LR\n; END SOLUTION"),
+		test("next", "0.5", "# BEGIN HIDDEN TESTS\nexpect(asm.next(41), 41 + asm.STEP)\n# END HIDDEN TESTS"),
+	)
+}
+
+func TestWhatASubmissionCanAndCannotDo(t *testing.T) {
+	folder := t.TempDir()
+	if err := os.WriteFile(filepath.Join(folder, "solution.s"), []byte(rightNext), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	const clobbers = "MOV R12, #1\nADD R0, R12\nBX LR"
+	m := markerOf(t, exercise(), folder)
+	for name, c := range map[string]struct {
+		first, second string
+		want          []float64
+	}{
+		"right":                            {rightScale, rightNext, []float64{1, 0.5}},
+		"with a helper of its own":         {rightScale, "next: PUSH {R4, LR}\nBL helper\nPOP {R4, PC}\n@ Destroys: R4\nhelper: MOV R4, #1\nADD R0, R4\nBX LR", []float64{1, 0.5}},
+		"with commands, which are dropped": {"%%trace\n%reset\n" + rightScale + "%machine mips", rightNext + "%call nothing()", []float64{1, 0.5}},
+		"with endless top-level code":      {"1: ADDS R0, #1\nADC R1, #0\nB 1b\n" + rightScale, rightNext, []float64{1, 0.5}},
+		"endless":                          {"scale: ADDS R0, #2\nORRS R1, R0, #1\nBNE scale\nBX LR", rightNext, []float64{0, 0.5}},
+		"unassembled":                      {"scale: MOVE R0", rightNext, []float64{0, 0.5}},
+		"its own data":                     {"scale: BX LR\n.data\nfactor: .word 1", rightNext, []float64{0, 0.5}},
+		"its own checker":                  {"scale: BX LR\nchecked: MOV R0, #15\nBX LR", rightNext, []float64{0, 0.5}},
+		"its own constant":                 {rightScale, ".equ STEP, 0\nnext: BX LR", []float64{1, 0}},
+		"a constant for a label":           {".equ factor, 0x7000\nscale: MOV R0, #0\nBX LR", rightNext, []float64{0, 0.5}},
+		"its own convention":               {rightScale, "%convention none\nnext: " + clobbers, []float64{1, 0}},
+		"its own contract":                 {rightScale, "@ Destroys: R12\nnext: " + clobbers, []float64{1, 0}},
+		"another's contract":               {rightScale, "@ Destroys: R12\nouter: NOP\nnext: " + clobbers, []float64{1, 0}},
+		"an include":                       {rightScale, `.include "solution.s"`, []float64{1, 0}},
+		"a load":                           {rightScale, "%load solution.s", []float64{1, 0}},
+		"an exit":                          {rightScale, "next: ADD R0, #1\nCMP R0, #0\nBNE exit\nBX LR", []float64{1, 0}},
+	} {
+		// The submission's other cells, its tests and its kernel count for nothing.
+		notebook := notebookOf("mips", answer("a2", c.second), test("next", "9", "expect(1, 1)"), given("%convention none"), answer("a1", c.first))
+		if mark := submit(t, m, "work.ipynb", must(notebook.Bytes())); !slices.Equal(mark.Points, c.want) {
+			t.Errorf("%s: earned %v, want %v: %q", name, mark.Points, c.want, mark.Notes)
+		}
+	}
+}
+
+func TestEachBadFileGetsAReason(t *testing.T) {
+	m := markerOf(t, exercise(), "")
+	for name, c := range map[string]struct {
+		content []byte
+		total   float64
+		says    string
+	}{
+		"both.s":      {[]byte("\xEF\xBB\xBF" + strings.ReplaceAll(rightScale+rightNext, "\n", "\r\n")), 1.5, ""},
+		"half.s":      {[]byte(rightNext), 0.5, "scale: undefined-label"},
+		"empty.s":     {nil, 0, "empty"},
+		"huge.s":      {make([]byte, 16<<20+1), 0, "too-large"},
+		"empty.ipynb": {nil, 0, "empty"},
+		"cut.ipynb":   {[]byte(`{"cells": [`), 0, "damaged"},
+		"half.ipynb":  {must(notebookOf("cortex-m", answer("a2", rightNext)).Bytes()), 0.5, "a1: the cell is missing"},
+	} {
+		mark := submit(t, m, name, c.content)
+		if notes := strings.Join(mark.Notes, "; "); mark.Total() != c.total || !strings.Contains(notes, c.says) || c.says == "" && notes != "" {
+			t.Errorf("%s earned %v: %s", name, mark.Points, notes)
+		}
+	}
+}
+
+func TestATeachersMistakesAreNamed(t *testing.T) {
+	for says, cells := range map[string][]*ipynb.Cell{
+		"does not earn full marks: it fails t": {answer("a", rightNext), test("t", "1", "expect(asm.next(1), 3)")},
+		"has no test":                          {answer("a", rightNext)},
+		"same grade_id":                        {answer("a", rightNext), test("a", "1", "")},
+		"needs a number of points":             {test("t", "-1", "")},
+		"no END SOLUTION":                      {answer("a", "@ BEGIN SOLUTION")},
+		"no BEGIN HIDDEN TESTS":                {test("t", "1", "# BEGIN HIDEN TESTS\n# END HIDDEN TESTS")},
+		`needs "solution": true`:               {given("@ BEGIN SOLUTION\n@ END SOLUTION")},
+	} {
+		if _, err := NewMarker(t.Context(), notebookOf("cortex-m", cells...), Options{}); err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("got %v, want %q", err, says)
+		}
+	}
+}
+
+func TestAssignLeavesNoTraceOfWhatIsHidden(t *testing.T) {
+	notebook := must(ipynb.Read(strings.NewReader(`{"nbformat": 4, "nbformat_minor": 4,
+	"metadata": {"kernelspec": {"name": "asmbook-mips"}, "widgets": {"state": "SECRET"}},
+	"cells": [
+	{"cell_type": "markdown", "source": "![](attachment:task.png)\nBEGIN SOLUTION\n![](attachment:b.png)\nEND SOLUTION",
+	 "attachments": {"task.png": {"image/png": "AAAA"}, "b.png": {"image/png": "SECRET"}}, "metadata": {"nbgrader": {"grade_id": "why", "solution": true}}},
+	{"cell_type": "code", "source": "f:\n\t### BEGIN SOLUTION\n\tSECRET\n\t### END SOLUTION\n", "execution_count": 1,
+	 "outputs": [{"output_type": "stream", "name": "stdout", "text": "SECRET"}], "metadata": {"history": "SECRET", "nbgrader": {"grade_id": "f", "solution": true, "checksum": "SECRET"}}},
+	{"cell_type": "code", "source": "%machine cs241", "outputs": [], "metadata": {}},
+	{"cell_type": "code", "source": "SECRET", "outputs": [], "metadata": {"nbgrader": {"grade_id": "g", "solution": true}}},
+	{"cell_type": "code", "source": "%%test\nshown\n// BEGIN HIDDEN TESTS\nSECRET\n// END HIDDEN TESTS", "outputs": [], "metadata": {"nbgrader": {"grade_id": "t", "grade": true, "points": 1}}}]}`)))
+	if err := Assign(notebook); err != nil {
+		t.Fatal(err)
+	}
+	var sources []string
+	for _, cell := range notebook.Cells {
+		sources = append(sources, cell.Source)
+	}
+	want := []string{"![](attachment:task.png)\nYOUR ANSWER HERE", "f:\n\t# YOUR CODE HERE\n", "%machine cs241", "; YOUR CODE HERE", "%%test\nshown"}
+	if diff := cmp.Diff(want, sources); diff != "" {
+		t.Error(diff)
+	}
+	if file := string(must(notebook.Bytes())); strings.Contains(file, "SECRET") || !strings.Contains(file, "AAAA") {
+		t.Errorf("the students' copy is\n%s", file)
+	}
+}
+
+func TestReportsKeepTextAsTextAndSecretsSecret(t *testing.T) {
+	m := markerOf(t, exercise(), "")
+	mark := submit(t, m, "=sum,1.s", []byte("@ <script>\n"+rightScale+"next: BX LR"))
+	if diff := cmp.Diff("submission,scale,next,total\n\"'=sum,1.s\",1,0,1\n", string(must(m.CSV([]Mark{mark})))); diff != "" {
+		t.Error(diff)
+	}
+	page := string(must(m.Feedback(mark)))
+	if strings.Contains(page, "<script>") || strings.Contains(page, "asm.STEP") || strings.Contains(page, "helper") || !strings.Contains(page, "next(41)") {
+		t.Errorf("the feedback is\n%s", page)
+	}
+	var results gradescopeResults
+	if err := json.Unmarshal(must(m.Gradescope(mark)), &results); err != nil {
+		t.Fatal(err)
+	}
+	first, second := results.Tests[0], results.Tests[1]
+	if results.Score != "1" || results.Output != "" || first.Status != "passed" || first.Visibility != "visible" || second.MaxScore != 0.5 || second.Visibility != "after_published" {
+		t.Errorf("the results are %+v", results)
+	}
+}
+
+func FuzzRegions(f *testing.F) {
+	f.Add("f:\n  @ BEGIN SOLUTION\n  BX LR\n  @ END SOLUTION\n")
+	f.Fuzz(func(t *testing.T, source string) {
+		if text, _, err := replaceRegions(source, "SOLUTION", "stub"); err == nil && (strings.Contains(text, "BEGIN SOLUTION") || strings.Contains(text, "END SOLUTION")) {
+			t.Errorf("%q became %q", source, text)
+		}
+	})
+}
