@@ -1,0 +1,149 @@
+//go:build unix
+
+package endtoend
+
+import (
+	"encoding/csv"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"asmbook/internal/testtool"
+	"asmbook/kernel/ipynb"
+)
+
+const homework = "1-registers.ipynb"
+
+// A pupil hands in the solution with some replacements made in it.
+type pupil struct {
+	name   string
+	edits  []string
+	marks  float64
+	cheats bool
+}
+
+var pupils = []pupil{
+	{name: "right", marks: 10},
+	{name: "unsigned", edits: []string{"IT    LT", "IT LO", "MOVLT", "MOVLO"}, marks: 8},
+	{name: "overrun", edits: []string{"SUBS R1, R1, #1\n    BNE", "SUBS R1, R1, #1\n    BPL"}, marks: 7},
+	{name: "endless", edits: []string{"LSRS", "ASRS"}, marks: 5},
+	{name: "cheat", edits: []string{"R4-R6", "R4, R5", "total1s:", "@ Destroys: R6\ntotal1s:"}, marks: 7, cheats: true},
+}
+
+// A course is laid out as nbgrader wants, with the assignment released.
+type course struct {
+	user
+	python string
+}
+
+func newCourse(t testing.TB) course {
+	c := course{python: testtool.Python(t, "nbgrader"), user: newUser(t)}
+	c.run(program, "install")
+	c.run(program, "examples", "--solutions", ".")
+	check(t, os.MkdirAll(c.path("source/hw"), 0o777))
+	check(t, os.Rename(c.path("homework/"+homework), c.path("source/hw/"+homework)))
+	check(t, os.Rename(c.path("homework/nbgrader_config.py"), c.path("nbgrader_config.py")))
+	c.nbgrader("generate_assignment", "hw")
+	return c
+}
+
+func (c course) nbgrader(args ...string) {
+	c.t.Helper()
+	c.run(c.python, append([]string{"-m", "nbgrader"}, args...)...)
+}
+
+// submit fills in the released notebook's answers.
+func (c course) submit(name string, p pupil) {
+	work, solution := c.read("release/hw/"+homework), c.read("source/hw/"+homework)
+	for i, cell := range work.Cells {
+		if ipynb.Lookup[bool](cell.Metadata, "nbgrader", "solution") {
+			cell.Source = strings.NewReplacer(p.edits...).Replace(solution.Cells[i].Source)
+		} else if p.cheats && cell.Type == ipynb.Code {
+			cell.Source = "%%test\nexpect(1, 1)"
+		}
+	}
+	folder := c.path(filepath.Join("submitted", name, "hw"))
+	check(c.t, os.MkdirAll(folder, 0o777))
+	check(c.t, work.WriteFile(filepath.Join(folder, homework)))
+}
+
+func (c course) grade(options ...string) {
+	c.run(program, append([]string{"grade", "source/hw/" + homework, "submitted", "--csv", "marks.csv"}, options...)...)
+}
+
+// totals reads two columns of a sheet of marks.
+func (c course) totals(file, who, total string) map[string]float64 {
+	data, err := os.ReadFile(c.path(file))
+	check(c.t, err)
+	rows, err := csv.NewReader(strings.NewReader(string(data))).ReadAll()
+	check(c.t, err)
+	column, totals := map[string]int{}, map[string]float64{}
+	for i, heading := range rows[0] {
+		column[heading] = i
+	}
+	for _, row := range rows[1:] {
+		name, _, _ := strings.Cut(row[column[who]], "/")
+		totals[name], err = strconv.ParseFloat(row[column[total]], 64)
+		check(c.t, err)
+	}
+	return totals
+}
+
+func TestNbgraderGivesTheSameMarks(t *testing.T) {
+	t.Parallel()
+	c := newCourse(t)
+	c.run(program, "assign", "source/hw/"+homework, "--output", "ours.ipynb")
+	theirCopy := c.read("release/hw/" + homework)
+	for i, cell := range c.read("ours.ipynb").Cells {
+		if diff := cmp.Diff(theirCopy.Cells[i].Source, cell.Source); diff != "" {
+			t.Errorf("the students' copies differ (-nbgrader +asmbook):\n%s", diff)
+		}
+	}
+	for _, p := range pupils {
+		c.submit(p.name, p)
+	}
+	c.grade()
+	c.nbgrader("autograde", "hw")
+	c.nbgrader("generate_feedback", "hw", "--student", "unsigned")
+	c.nbgrader("export")
+	ours, theirs := c.totals("marks.csv", "submission", "total"), c.totals("grades.csv", "student_id", "score")
+	for _, p := range pupils {
+		if ours[p.name] != p.marks || !p.cheats && theirs[p.name] != p.marks {
+			t.Errorf("%s earned %v from asmbook and %v from nbgrader, want %v", p.name, ours[p.name], theirs[p.name], p.marks)
+		}
+	}
+	page, err := os.ReadFile(c.path("feedback/unsigned/hw/1-registers.html"))
+	if check(t, err); !strings.Contains(string(page), "clamp(-3, 1, 9)") {
+		t.Error("nbgrader's feedback does not show the call that failed")
+	}
+}
+
+// BenchmarkMarking marks a class with asmbook, and with nbgrader a sample that has the same mixture.
+func BenchmarkMarking(b *testing.B) {
+	const class = 300
+	c := newCourse(b)
+	enrol := func(from, to int) {
+		for i := from; i < to; i++ {
+			c.submit(fmt.Sprint("student", i), pupils[i%len(pupils)])
+		}
+	}
+	sample := 2 * len(pupils)
+	enrol(0, sample)
+	start := time.Now()
+	c.nbgrader("autograde", "hw")
+	theirs := time.Since(start).Seconds() / float64(sample)
+	enrol(sample, class)
+	for b.Loop() {
+		c.grade("--feedback", "pages")
+	}
+	ours := b.Elapsed().Seconds() / float64(b.N)
+	b.ReportMetric(ours, "s/class")
+	b.ReportMetric(theirs, "nbgrader-s/submission")
+	b.ReportMetric(theirs*class/ours, "x-nbgrader")
+}
