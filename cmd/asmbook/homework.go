@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
@@ -115,6 +116,8 @@ func (c gradeCommand) mark(ctx context.Context, t terminal, marker *marking.Mark
 	bar := progressbar.NewOptions(len(submissions), progressbar.OptionSetWriter(shown), progressbar.OptionSetDescription("Marking"),
 		progressbar.OptionShowCount(), progressbar.OptionClearOnFinish())
 	defer func() { _ = bar.Finish() }()
+	// Each submission drops a machine of a few megabytes, and little else is alive.
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	pages := marking.FeedbackNames(submissions)
 	return marker.MarkAll(ctx, submissions, func(i int, mark marking.Mark) error {
 		_ = bar.Add(1) // a bar that cannot be drawn is no reason to stop

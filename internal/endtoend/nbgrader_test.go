@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -127,13 +128,14 @@ func TestNbgraderGivesTheSameMarks(t *testing.T) {
 // BenchmarkMarking marks a class with asmbook, and with nbgrader a sample that has the same mixture.
 func BenchmarkMarking(b *testing.B) {
 	const class = 300
+	mixture := append(slices.Repeat(pupils[:1], 5), pupils...) // six in ten are right, and one never ends
 	c := newCourse(b)
 	enrol := func(from, to int) {
 		for i := from; i < to; i++ {
-			c.submit(fmt.Sprint("student", i), pupils[i%len(pupils)])
+			c.submit(fmt.Sprint("student", i), mixture[i%len(mixture)])
 		}
 	}
-	sample := 2 * len(pupils)
+	sample := len(mixture)
 	enrol(0, sample)
 	start := time.Now()
 	c.nbgrader("autograde", "hw")
