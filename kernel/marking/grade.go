@@ -1,20 +1,21 @@
 package marking
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"runtime"
-	"slices"
 	"strings"
 	"unicode"
 
 	"golang.org/x/sync/errgroup"
 
+	"asmbook/assembler/link"
 	"asmbook/kernel/ipynb"
 	"asmbook/kernel/view"
 	"asmbook/kernel/workspace"
-	"asmbook/machine/diagnostic"
+	"asmbook/machine/linkage"
 )
 
 // Options adjusts marking.
@@ -29,6 +30,7 @@ type Marker struct {
 	machine string
 	options Options
 	steps   []step
+	terms   workspace.Terms
 }
 
 // A Test is a cell that earns all its points or none.
@@ -41,8 +43,7 @@ type Test struct {
 // A step is one code cell, with what the teacher's own run taught about it.
 type step struct {
 	part
-	contracts workspace.Contracts // of an answer
-	limit     int64               // on the runs of a teacher's cell, which may call an endless answer
+	limit int64 // on the runs of a teacher's cell, which may call an endless answer
 }
 
 // NewMarker checks a teacher's notebook, and that its own solution earns full marks.
@@ -70,19 +71,27 @@ func NewMarker(ctx context.Context, notebook *ipynb.Notebook, options Options) (
 	return m, m.rehearse(ctx, workIn(notebook))
 }
 
-// rehearse marks the teacher's own solution, and learns its contracts and how long each cell takes.
+// rehearse marks the teacher's own solution, and learns from it the terms for
+// answers and how long each cell takes.
 func (m *Marker) rehearse(ctx context.Context, solution work) error {
-	named := m.namesOutsideSolutions()
+	named, solved := m.namesOutsideSolutions(), map[string]bool{}
+	terms := workspace.Terms{Reserved: map[string]bool{}, Contracts: map[string]linkage.Header{}}
 	mark, err := m.play(ctx, solution, func(s *step, w *workspace.Workspace, count int, result workspace.Result) {
-		if !s.isAnswer() {
-			s.limit = workspace.AnswerLimit + 10*instructionsOf(result)
-			return
+		s.limit = workspace.AnswerLimit + 10*instructionsOf(result)
+		for _, symbol := range w.SymbolsOf(count) {
+			solved[symbol.Name] = solved[symbol.Name] || s.isAnswer()
+			terms.Reserved[symbol.Name] = !solved[symbol.Name]
+			if s.isAnswer() && symbol.Kind == link.SubroutineSymbol && named[symbol.Name] {
+				terms.Contracts[symbol.Name] = symbol.Contract
+			}
 		}
-		s.contracts = w.ContractsOf(count, func(name string) bool { return named[name] })
 	})
-	if err != nil {
-		return err
-	}
+	m.terms = terms
+	return cmp.Or(err, mark.shortfall())
+}
+
+// shortfall explains why a solution does not earn full marks, if it does not.
+func (mark Mark) shortfall() error {
 	var failed []string
 	var reasons view.Blocks
 	for _, outcome := range mark.Outcomes {
@@ -120,56 +129,6 @@ func instructionsOf(result workspace.Result) (total int64) {
 		if summary, ok := block.(view.Summary); ok {
 			total += int64(summary.Instructions)
 		}
-	}
-	return total
-}
-
-// A Mark is how one submission did.
-type Mark struct {
-	Submission
-	Points   []float64 // for each test
-	Notes    []string  // why points were lost
-	Outcomes []Outcome
-}
-
-// An Outcome is what an answer or a test showed.
-type Outcome struct {
-	workspace.Result
-	ID     string
-	Count  int    // which names the cell in messages
-	Source string // of an answer
-	Test   *Test  // nil for an answer
-}
-
-func (o Outcome) blocks() view.Blocks {
-	return append(slices.Clone(o.Blocks), view.Diagnostics(o.Errors))
-}
-
-func (o Outcome) earned() float64 {
-	if o.Test == nil || len(o.Errors) > 0 {
-		return 0
-	}
-	return o.Test.Points
-}
-
-// cause names what went wrong: an error that stopped a call, else a finding, else the cell's own error.
-func (o Outcome) cause() diagnostic.Name {
-	var problems diagnostic.List
-	for _, block := range o.Blocks {
-		if list, ok := block.(view.Diagnostics); ok && o.Test != nil {
-			problems = append(problems, list...)
-		}
-	}
-	if fault := problems.FirstError(); fault != nil {
-		return fault.Name
-	}
-	return append(problems, o.Errors...)[0].Name
-}
-
-// Total adds up the points.
-func (m Mark) Total() (total float64) {
-	for _, points := range m.Points {
-		total += points
 	}
 	return total
 }
@@ -224,12 +183,11 @@ func (m *Marker) play(ctx context.Context, answers work, after func(*step, *work
 		s := &m.steps[i]
 		request := workspace.Request{Code: s.Source, Count: i + 1, Limit: s.limit}
 		if s.isAnswer() {
-			w.Impose(s.contracts)
 			var found bool
 			if request.Code, found = m.answerAt(i, answers, &mark); !found {
 				continue
 			}
-			request.Answer = true
+			request.Answer = &m.terms
 		}
 		result := w.Execute(ctx, request)
 		after(s, w, request.Count, result)

@@ -259,3 +259,16 @@ func FuzzRegions(f *testing.F) {
 		}
 	})
 }
+
+func TestAnAnswerReplacesAPlaceholderButNotTheTeachersMain(t *testing.T) {
+	m := markerOf(t, notebookOf("cortex-m",
+		given("next: BX LR"),
+		answer("a", rightNext),
+		given("main: MOV R0, #'a'\nBL next\nBL putchar"),
+		test("t", "1", `expect(call(asm.main).output, "b")`),
+	), "")
+	const forged = "BL main\nB .\nmain: MOV R0, #'b'\nB putchar"
+	if right, cheat := submit(t, m, "right.s", []byte(rightNext)), submit(t, m, "cheat.s", []byte(forged)); right.Total() != 1 || cheat.Total() != 0 {
+		t.Errorf("the right answer has the notes %q, and the forged one %q", right.Notes, cheat.Notes)
+	}
+}

@@ -43,7 +43,7 @@ type Failure struct {
 
 // Limits of a report.
 const (
-	MaxFailures = 200
+	MaxFailures = 100
 	maxProblems = 6
 	maxRepeat   = 4000 // bytes
 )

@@ -2,9 +2,10 @@ package workspace
 
 import (
 	"io/fs"
-	"maps"
+	"slices"
 
 	"asmbook/assembler"
+	"asmbook/assembler/flow"
 	"asmbook/assembler/link"
 	"asmbook/machine/linkage"
 )
@@ -12,33 +13,21 @@ import (
 // AnswerLimit is how many instructions the top-level code of an answer may take.
 const AnswerLimit = 10_000_000
 
-// Contracts holds subroutines' headers, by name.
-type Contracts map[string]linkage.Header
+// Terms are what a teacher's notebook holds an answer to.
+type Terms struct {
+	Reserved  map[string]bool           // names that it cannot replace
+	Contracts map[string]linkage.Header // which tests check these names against, in place of their own headers
+}
 
 // authority is what keeps a student's answers from changing the teacher's part of a notebook.
 type authority struct {
-	answers     map[int]bool             // by execution count
 	definitions []*assembler.Definitions // of the teacher's cells, in order
-	contracts   Contracts
+	contracts   map[string]linkage.Header
 }
 
-// ContractsOf returns the headers of those subroutines of a cell that are wanted.
-func (w *Workspace) ContractsOf(cell int, wanted func(name string) bool) Contracts {
-	contracts := Contracts{}
-	for _, symbol := range w.program.Symbols() {
-		if symbol.Kind == link.SubroutineSymbol && symbol.Place.Cell == cell && wanted(symbol.Name) {
-			contracts[symbol.Name] = symbol.Contract
-		}
-	}
-	return contracts
-}
-
-// Impose makes tests hold whatever bears these names to these headers, and not to its own.
-func (w *Workspace) Impose(contracts Contracts) {
-	if w.teacher.contracts == nil {
-		w.teacher.contracts = Contracts{}
-	}
-	maps.Copy(w.teacher.contracts, contracts)
+// SymbolsOf returns the subroutines, data and entry name that a cell defines.
+func (w *Workspace) SymbolsOf(cell int) []link.Symbol {
+	return slices.DeleteFunc(w.program.Symbols(), func(s link.Symbol) bool { return s.Place.Cell != cell || s.Kind == link.AwaitedSymbol })
 }
 
 // A contractedProgram is a program with other headers at some addresses. Going
@@ -75,22 +64,23 @@ func (s *session) contracted() linkage.Program {
 	return p
 }
 
-// protects reports whether the cell is an answer, and the name is the teacher's.
+// protects reports whether the cell is an answer that may not define a name. If
+// the teacher defines the name further on, that replaces the answer's anyway,
+// unless it is an entry name, which never replaces a subroutine.
 func (e *execution) protects(name string) bool {
-	symbol, ok := e.program.Lookup(name)
-	defined := ok && (symbol.Kind == link.SubroutineSymbol || symbol.Kind == link.DataSymbol)
-	return e.request.Answer && defined && !e.teacher.answers[symbol.Place.Cell]
+	if e.request.Answer == nil || !e.request.Answer.Reserved[name] {
+		return false
+	}
+	symbol, defined := e.symbol(name)
+	return defined && symbol.Kind != link.LibrarySymbol || flow.EntryRank(name) > 0
 }
 
 // keepAuthority notes whose cell has just been adopted. After an answer, the
 // teacher's constants, macros and aliases become the newest again.
 func (e *execution) keepAuthority(definitions *assembler.Definitions) {
 	switch t := &e.teacher; {
-	case e.request.Answer:
-		if t.answers == nil {
-			t.answers = map[int]bool{}
-		}
-		t.answers[e.request.Count] = true
+	case e.request.Answer != nil:
+		t.contracts = e.request.Answer.Contracts
 		for _, d := range t.definitions {
 			e.environment.Adopt(d)
 		}
@@ -101,7 +91,7 @@ func (e *execution) keepAuthority(definitions *assembler.Definitions) {
 
 // includable returns the files that the cell's source may include.
 func (e *execution) includable() fs.FS {
-	if e.request.Answer {
+	if e.request.Answer != nil {
 		return nil
 	}
 	return e.files()
@@ -118,7 +108,7 @@ func (w *Workspace) mounted() fs.FS {
 // runLimit returns how many instructions a run in this cell may take.
 func (e *execution) runLimit() int64 {
 	switch {
-	case e.request.Answer:
+	case e.request.Answer != nil:
 		return AnswerLimit
 	case e.request.Limit > 0:
 		return min(e.request.Limit, e.limit)

@@ -133,15 +133,25 @@ func (b *bench) judge(c *call, run *machine.Run, stop machine.Stop) diagnostic.L
 	case stop.Reason == machine.Limit:
 		fault.Message = c.name + " has not returned after " + view.Count(run.Count(), "instruction")
 		fault.Advisef("Check that each loop can end.")
-	case stop.Reason == machine.Exited && !program, stop.Reason == machine.Finished && b.machine.Depth() > 0 && !program:
-		fault = diagnostic.Errorf(diagnostic.MissingReturn, "%s ended the whole program, instead of returning", c.name).At(b.placeOf(stop.PC)).
-			Advisef("End a subroutine with `%s`.", b.convention.Idiom.Return)
+	case !program && (stop.Reason == machine.Exited || stop.Reason == machine.Finished && b.machine.Depth() > 0):
+		fault = b.endedInstead(c, stop).Advisef("End a subroutine with `%s`.", b.convention.Idiom.Return)
 	}
 	if fault == nil {
 		return findings
 	}
 	linkage.Blame(fault, findings)
 	return append(findings, fault)
+}
+
+// endedInstead is the error of a call that came to one of the ends that top-level code may have.
+func (b *bench) endedInstead(c *call, stop machine.Stop) *diagnostic.Diagnostic {
+	switch here := b.program.PlaceAt(stop.PC); {
+	case stop.Reason == machine.Exited:
+		return diagnostic.Errorf(diagnostic.MissingReturn, "%s ended the whole program, instead of returning", c.name).At(b.placeOf(stop.PC))
+	case here.Known():
+		return diagnostic.Errorf(diagnostic.EndlessLoop, "%s came to a branch to itself, and so never returns", c.name).At(here)
+	}
+	return diagnostic.Errorf(diagnostic.MissingReturn, "%s ran past its last line without returning", c.name).At(b.program.PlaceAt(c.entry))
 }
 
 // A recording is the console of one call.

@@ -92,6 +92,9 @@ func (e *execution) load(argument string) error {
 }
 
 func (e *execution) export(argument string) error {
+	if e.options.Marking {
+		return nil // each student's program would replace the teacher's file
+	}
 	name, err := e.localName(argument)
 	if err != nil {
 		return err

@@ -13,6 +13,9 @@ import (
 // before it gives up. A marker, which needs only the verdict, has none.
 const patience = 10 * CallLimit
 
+// sampleOfFailures is how many are listed when there are too many to list them all.
+const sampleOfFailures = 20
+
 // test runs the cell's body as a script.
 func (e *execution) test() error {
 	e.cell.hasCode = false
@@ -39,13 +42,18 @@ func (e *execution) test() error {
 
 // scriptText makes Starlark of what a cell holds, line for line.
 func scriptText(code string) string {
-	lines := strings.Split(code, "\n")
+	lines, longStrings := strings.Split(code, "\n"), strings.Contains(code, `"""`)
+	margin, begun := "", false // a script that was pasted may be indented as a whole
 	for i, line := range lines {
 		if isMarker(line) {
-			lines[i] = ""
-		} else if !strings.Contains(code, `"""`) {
-			lines[i] = straighten(line)
+			line = ""
+		} else if !longStrings {
+			line = straighten(line)
 		}
+		if text := strings.TrimLeft(line, " \t"); !begun && text != "" && text[0] != '#' {
+			margin, begun = line[:len(line)-len(text)], true
+		}
+		lines[i] = strings.TrimPrefix(line, margin)
 	}
 	return strings.Join(lines, "\n")
 }
@@ -77,12 +85,16 @@ func (e *execution) showReport(report script.Report) error {
 }
 
 func (e *execution) showFailures(report script.Report) {
-	table := view.Table{Limit: 60, Columns: []view.Column{{Name: "Line", Right: true}, {Name: "Call"}, {Name: "Checked"}, {Name: "Got"}, {Name: "Wanted"}, {Name: "Why"}}}
-	for _, f := range report.Failures {
+	table := view.Table{Limit: script.MaxFailures, Columns: []view.Column{{Name: "Line", Right: true}, {Name: "Call"}, {Name: "Checked"}, {Name: "Got"}, {Name: "Wanted"}, {Name: "Why"}}}
+	listed := report.Failures
+	if report.Failed > len(listed) {
+		listed = listed[:sampleOfFailures]
+	}
+	for _, f := range listed {
 		table.Rows = append(table.Rows, view.Cells(view.Say(view.Faint, fmt.Sprint(f.Line)), view.Say(view.Strong, f.Call), view.Say(view.Plain, f.Subject),
 			view.Say(view.Bad, f.Got), view.Say(view.Plain, f.Want), view.Say(view.Plain, strings.Join(f.Remarks, "; "))))
 	}
-	if more := report.Failed - len(report.Failures); more > 0 {
+	if more := report.Failed - len(listed); more > 0 {
 		table.Rows = append(table.Rows, view.Cells(view.Say(view.Faint, "⋮ "+view.Count(more, "more failure"))))
 	}
 	// The errors of calls are shown and not raised, since the cell's own error is test-failed.
