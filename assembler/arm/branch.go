@@ -7,8 +7,8 @@ import (
 )
 
 // at returns a copy of the instruction, placed, that is no shorter than it has been.
-func (in *instruction) at(ctx assembler.Context) instruction {
-	placed := *in
+func (in *instruction) at(ctx assembler.Context) (placed instruction) {
+	placed = *in
 	placed.Address = ctx.Address()
 	if ctx.MinSize() > 2 && in.Size == 0 {
 		placed.Size = 4

@@ -11,12 +11,40 @@ import (
 
 func (r *reader) readOperands() {
 	for more := !r.s.Done(); more; more = r.separator() {
-		if r.s.Peek().Is('[') {
+		switch {
+		case r.takeCore():
+		case r.s.Accept('['):
 			r.readAddress()
-		} else {
+		default:
 			r.take(r.readOperand)
 		}
 	}
+}
+
+// takeCore is the quick way to add a core register, which most operands are.
+func (r *reader) takeCore() bool {
+	if r.namesAddress() || r.Count == arm.MaxOperands {
+		return false
+	}
+	start := r.s.Mark()
+	n, ok := r.s.Register()
+	if ok && n >= firstSingle {
+		r.s.Reset(start)
+		return false
+	}
+	if ok {
+		o := &r.Operands[r.Count]
+		*o = arm.Operand{}
+		o.Kind, o.Register, o.Marked = arm.Core, arm.Register(n), r.s.Accept('!')
+		r.Count++
+		r.noteSpan(start)
+	}
+	return ok
+}
+
+func (r *reader) noteSpan(start assembler.Mark) {
+	column, width := r.s.Span(start)
+	r.spans[r.Count-1] = span{int32(column), int32(width)}
 }
 
 // failSince fails at all that has been read since a mark.
@@ -42,13 +70,11 @@ func (r *reader) take(read func() arm.Operand) {
 		r.failSince(start, r.written()+" has too many operands")
 		return
 	}
-	column, width := r.s.Span(start)
-	r.spans[r.Count-1] = span{int32(column), int32(width)}
+	r.noteSpan(start)
 }
 
 func (r *reader) readAddress() {
 	s := r.s
-	s.Next()
 	r.take(r.readBase)
 	inside := r.Count
 	for s.Accept(',') {
