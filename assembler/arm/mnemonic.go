@@ -57,6 +57,8 @@ func (p *processor) indexStems() map[string]*stem {
 var notEmulated = map[string]string{
 	"a coprocessor instruction": "cdp cdp2 ldc ldcl ldc2 ldc2l stc stcl stc2 stc2l mcr mcr2 mcrr mcrr2 mrc mrc2 mrrc mrrc2",
 	"for interrupt handlers":    "eret hvc smc rfe rfeia rfeib rfeda rfedb rfefd srs srsia srsib srsda srsdb srsfd",
+	"from a later architecture than ARMv7": `ldaex stlex sevl vcvta vcvtm vcvtn vcvtp vmaxnm vminnm
+		vrinta vrintm vrintn vrintp vrintr vrintx vrintz vseleq vselge vselgt vselvs`,
 	"a NEON instruction": `vaba vabal vabd vabdl vacge vacgt vacle vaclt vaddhn vaddl vaddw vand vbic vbif vbit vbsl vceq vcge vcgt
 		vcle vcls vclt vclz vcnt vdup veor vext vhadd vhsub vld1 vld2 vld3 vld4 vmax vmin vmlal vmlsl vmovl vmovn vmull vmvn vorn vorr
 		vpadal vpadd vpaddl vpmax vpmin vqabs vqadd vqdmlal vqdmlsl vqdmulh vqdmull vqmovn vqmovun vqneg vqrdmulh vqrshl vqrshrn
