@@ -132,7 +132,7 @@ func (b *bench) judge(c *call, run *machine.Run, stop machine.Stop) diagnostic.L
 	switch program := flow.EntryRank(c.name) > 0; {
 	case stop.Reason == machine.Limit:
 		fault.Message = c.name + " has not returned after " + view.Count(run.Count(), "instruction")
-		fault.Advisef("Check that each loop can end.")
+		fault.Advice = "Check that each loop can end."
 	case !program && (stop.Reason == machine.Exited || stop.Reason == machine.Finished && b.machine.Depth() > 0):
 		fault = b.endedInstead(c, stop).Advisef("End a subroutine with `%s`.", b.convention.Idiom.Return)
 	}
