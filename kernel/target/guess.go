@@ -9,7 +9,7 @@ import (
 // clues are the marks by which source text gives its machine away.
 type clues struct {
 	comment, armRegister, mipsRegister *regexp.Regexp
-	waterloo, mars                     *regexp.Regexp
+	waterloo, mars, onlyWords          *regexp.Regexp
 	profileM, profileA, thumb          *regexp.Regexp
 }
 
@@ -20,6 +20,7 @@ var patterns = sync.OnceValue(func() clues {
 		mipsRegister: regexp.MustCompile(`\$(?:\d\d?|[atsvkf]\d\d?|zero|sp|ra|fp|gp)\b|\bsyscall\b`),
 		waterloo:     regexp.MustCompile(`\blis\s+\$|\.import\b|\.export\b`),
 		mars:         regexp.MustCompile(`\$[a-z]|\bsyscall\b|\.(?:text|data|globl)\b`),
+		onlyWords:    regexp.MustCompile(`\A(?:\s*(?:\w+:\s*)*\.word[ \t]+-?\w+)+[\s\w:]*\z`),
 		profileM:     regexp.MustCompile(`\.cpu\s+cortex-m|\.arch\s+armv\w+-m|\breset_handler\b|\b__main\b`),
 		profileA:     regexp.MustCompile(`\.cpu\s+(?:cortex-a|arm)|\.arch\s+armv\w+-a|\.arm\b|\.code\s+32|\bcode32\b|(?m:^\s*arm\s*$)`),
 		thumb:        regexp.MustCompile(`\.thumb|\.code\s+16|(?m:^\s*thumb\s*$)`),
@@ -46,6 +47,8 @@ func Guess(texts ...string) []*Target {
 		return only("mips")
 	case mips > arm:
 		return only("cs241", "mips")
+	case arm == 0 && p.onlyWords.MatchString(code): // the course's first programs are written in machine code
+		return only("cs241", "arm")
 	case p.profileA.MatchString(code):
 		return only("arm")
 	case p.profileM.MatchString(code) || p.thumb.MatchString(code):

@@ -10,19 +10,20 @@ import (
 
 func TestGuess(t *testing.T) {
 	for source, want := range map[string]string{
-		"li $v0, 10\nsyscall":                      "mips",
-		"# r1 and r2 are spare\nadd $t0, $t1, $t2": "mips",
-		".text\nadd $3, $1, $2":                    "mips",
-		"add $3, $1, $2\njr $31":                   "cs241 mips",
-		"lis $3 ; like li $t0\n.word 4":            "cs241",
-		"mov r0, #1\nbx lr":                        "arm cortex-m",
-		"mov r0, $1 @ costs $5 or $6":              "arm cortex-m",
-		"mov r0, r1\n.asciz \"$1 $2 $3 .thumb\"":   "arm cortex-m",
-		".cpu cortex-m4\nmov r0, r1":               "cortex-m arm",
-		" AREA x, CODE\r\n THUMB\r\n MOV R0, R1":   "cortex-m arm",
-		".arch armv7-a\n.thumb\nmov r0, r1":        "arm",
-		"/* .cpu cortex-m4 */\n.arm\nmov r0, r1":   "arm",
-		"j main":                                   "arm cortex-m mips cs241",
+		"li $v0, 10\nsyscall":                         "mips",
+		"# r1 and r2 are spare\nadd $t0, $t1, $t2":    "mips",
+		".text\nadd $3, $1, $2":                       "mips",
+		"add $3, $1, $2\njr $31":                      "cs241 mips",
+		"lis $3 ; like li $t0\n.word 4":               "cs241",
+		"mov r0, #1\nbx lr":                           "arm cortex-m",
+		"mov r0, $1 @ costs $5 or $6":                 "arm cortex-m",
+		"mov r0, r1\n.asciz \"$1 $2 $3 .thumb\"":      "arm cortex-m",
+		".cpu cortex-m4\nmov r0, r1":                  "cortex-m arm",
+		" AREA x, CODE\r\n THUMB\r\n MOV R0, R1":      "cortex-m arm",
+		".arch armv7-a\n.thumb\nmov r0, r1":           "arm",
+		"/* .cpu cortex-m4 */\n.arm\nmov r0, r1":      "arm",
+		"top: .word 0x03e00008 ; jr $31\n.word top\n": "cs241 arm",
+		"j main": "arm cortex-m mips cs241",
 	} {
 		var got []string
 		for _, candidate := range Guess(source) {
