@@ -1,6 +1,7 @@
 package assembler
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,9 +18,8 @@ import (
 type survey struct {
 	mentioned map[string]bool // names used as operands, as written
 	folded    map[string]bool // the same, in lower case
-	leading   map[string]bool // words that start a line
-	indented  bool            // some instruction is indented
-	flush     bool            // some instruction starts in the first column
+	margin    int             // the leftmost column that a statement starts in
+	indent    int             // the leftmost that an instruction does; 0 if none does
 	colons    bool            // some label has a colon
 	keil      bool            // some line can only be Keil's
 	lastLine  int             // the index of the last line with a statement
@@ -29,7 +29,7 @@ func (p *parser) surveyed() *survey {
 	if p.survey != nil {
 		return p.survey
 	}
-	p.survey = &survey{mentioned: map[string]bool{}, folded: map[string]bool{}, leading: map[string]bool{}}
+	p.survey = &survey{mentioned: map[string]bool{}, folded: map[string]bool{}}
 	l := newLexer(p.language, false)
 	for index, line := range lines(p.source.Text, p.language.Syntax) {
 		if l.scan(line[:min(len(line), MaxLineBytes)], 0); len(l.tokens) > 0 {
@@ -43,7 +43,7 @@ func (p *parser) surveyed() *survey {
 
 func (p *parser) surveyHead(tokens []Token) {
 	v, first, second := p.survey, tokens[0], at(tokens, 1)
-	v.leading[first.Text] = true
+	v.margin = min(cmp.Or(v.margin, first.Column), first.Column)
 	switch w := p.word(first); {
 	case second.Is(':'):
 		v.colons = true
@@ -51,15 +51,14 @@ func (p *parser) surveyHead(tokens []Token) {
 	case w.directive != nil, !w.mnemonic && len(tokens) > 2 && p.isKeyword(second) && !tokens[2].Is(','):
 		v.keil = true
 	case w.mnemonic && !p.isKeyword(second):
-		v.flush = v.flush || first.Column == 1
-		v.indented = v.indented || first.Column > 1
+		v.indent = min(cmp.Or(v.indent, first.Column), first.Column)
 	}
 }
 
 func (p *parser) surveyOperands(tokens []Token) {
 	for i, t := range tokens[1:] {
 		before := tokens[i]
-		if t.Kind != NameToken || at(tokens, i+2).Kind == NameToken {
+		if after := at(tokens, i+2); t.Kind != NameToken || after.Kind == NameToken || after.Is('=') {
 			continue
 		}
 		if before.Kind == MarkToken && !before.Is(':') || p.word(before).branches {
@@ -72,10 +71,13 @@ func (p *parser) surveyOperands(tokens []Token) {
 func (v *survey) mentions(name string) bool { return v.folded[strings.ToLower(name)] }
 
 // columnar reports whether the source keeps to Keil's rule of columns.
-func (v *survey) columnar() bool { return v.indented && !v.flush }
+func (v *survey) columnar() bool { return v.indent > v.margin }
 
 // inLabelColumn reports whether the source's columns say that t is a label.
-func (v *survey) inLabelColumn(t Token) bool { return t.Column == 1 && v.columnar() }
+func (v *survey) inLabelColumn(t Token) bool { return t.Column == v.margin && v.columnar() }
+
+// inInstructionColumn reports whether they say that it is not.
+func (v *survey) inInstructionColumn(t Token) bool { return t.Column > v.margin && v.columnar() }
 
 // startsWithLabel reports whether a statement's first word is a label that has
 // no colon.
@@ -123,10 +125,16 @@ func (p *parser) loneKeywordIsLabel(t Token) bool {
 	}
 	v := p.surveyed()
 	if v.mentioned[t.Text] {
-		return t.Column == 1 || !v.columnar()
+		return !v.inInstructionColumn(t)
 	}
 	w := p.word(t)
-	return !w.bare && (v.inLabelColumn(t) || w.directive != nil && !p.fallsThrough && !p.atLastStatement())
+	switch {
+	case w.bare:
+		return false
+	case w.mnemonic || v.inLabelColumn(t):
+		return v.inLabelColumn(t)
+	}
+	return w.directive.Nesting != 0 || !p.fallsThrough && !p.atLastStatement()
 }
 
 // loneWordIsLabel tells "Raise" from "NPO". A word that nothing refers to must
@@ -141,7 +149,7 @@ func (p *parser) loneWordIsLabel(t Token) bool {
 	case (p.fallsThrough || t.Text == strings.ToUpper(t.Text)) && p.resembles(lower, p.language.Bare):
 		return false
 	case v.keil:
-		return t.Column == 1 || !v.columnar() || !p.fallsThrough
+		return !v.inInstructionColumn(t) || !p.fallsThrough
 	case v.inLabelColumn(t):
 		return !v.colons || !p.fallsThrough
 	}
@@ -166,7 +174,9 @@ func (p *parser) wordBeforeKeywordIsLabel(first, second Token) bool {
 	case !p.standsAlone(second):
 		return false
 	}
-	return !v.leading[second.Text] || first.Text[0]|0x20 != 'b' && first.Text[0]|0x20 != 'j'
+	lower := p.word(first).lower
+	mayBranch := p.language.Instead[lower] != "" || lower[0] == 'b' && len(lower) <= len("bleq")
+	return !mayBranch || p.word(second).mnemonic
 }
 
 // precedesMistypedKeyword recognises "loop MVO R1, #3", so that the error
