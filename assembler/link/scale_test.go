@@ -50,6 +50,36 @@ func TestCallsAlwaysReachTheNewest(t *testing.T) {
 	}
 }
 
+// TestAnyCellsLeaveMemoryAsListed makes cells of random lines that share a few
+// names, so that they replace, withdraw, await and overwrite one another.
+func TestAnyCellsLeaveMemoryAsListed(t *testing.T) {
+	common := []string{"%s:", "%s:", ".word %s", ".word 1", ".space 12", ".data", ".text", ".align 3"}
+	for machine, own := range map[string][]string{
+		"cortex-m": {"BL %s", "B %s", "BEQ %s", "LDR R0, =%s", "ADR R0, %s", "LDR R0, %s", "BX LR", "BX LR", "BX R0", "NOP", ".ltorg", "TBB [PC, R0]", ".byte 1"},
+		"arm":      {"BL %s", "B %s", "LDR R0, =%s", "STR R0, %s", "BX LR", "BX LR", ".thumb", ".arm", "SVC 0x11", "NOP"},
+		"mips":     {"jal %s", "j %s", "beqz $t0, %s", "la $t0, %s", "jr $ra", "jr $ra", "jalr $t0", ".data 0x10010008", ".ktext 0x80000180"},
+	} {
+		r, n, lines := rand.New(rand.NewPCG(3, 4)), newNotebook(t, machine), slices.Concat(common, own)
+		for range shuffledCells {
+			if r.IntN(40) == 0 {
+				n = newNotebook(t, machine)
+			}
+			var text strings.Builder
+			for range 1 + r.IntN(10) {
+				name := []string{"f", "F", "g", "x", "y", "main", "Stop", ".Lz"}[r.IntN(8)]
+				text.WriteString(strings.ReplaceAll(lines[r.IntN(len(lines))], "%s", name) + "\n")
+			}
+			unit, _ := assembler.Parse(n.target.Language(), assembler.Source{Text: text.String(), Cell: 1}, assembler.Options{})
+			ids := []string{"", "", "a", "b", "c"}
+			cell := link.Cell{Unit: unit, ID: ids[r.IntN(5)], Deleted: ids[r.IntN(5):][:r.IntN(2)], Define: r.IntN(8) == 0, Run: r.IntN(8) == 0}
+			n.add("", cell)
+			checkLoaded(t, n)
+		}
+	}
+}
+
+const shuffledCells = 1000
+
 // redefinition returns a cell that replaces a subroutine and some data, and calls them through an older cell.
 func redefinition(i int) string {
 	return fmt.Sprintf(".data\nvalues: .space %d\n.text\nstep: ADD R0, #%d\n%sBX LR\nLDR R1, =values\nBL twice\n", 4+i%7*4, i%100, strings.Repeat("NOP\n", i%5))
@@ -175,9 +205,13 @@ func FuzzLink(f *testing.F) {
 	})
 }
 
-// checkLoaded checks that memory holds what the latest cell's listing shows.
+// checkLoaded checks that memory holds what the listings show.
 func checkLoaded(t *testing.T, n *notebook) {
-	for _, line := range n.program.Listing() {
+	listing := n.program.Listing()
+	for _, symbol := range n.program.Symbols() {
+		listing = append(listing, n.program.ListingOf(symbol.Name)...)
+	}
+	for _, line := range listing {
 		n.program.At(line.Address)
 		if got := n.machine.Memory().Read(line.Address, uint32(len(line.Bytes))); !slices.Equal(got, line.Bytes) {
 			t.Fatalf("%#x holds % x, but is listed as % x", line.Address, got, line.Bytes)
