@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"slices"
 	"strings"
 
 	"asmbook/assembler"
@@ -9,11 +10,14 @@ import (
 // findSubroutines gives every code item its owner, in source order.
 func (g *graph) findSubroutines() {
 	g.walkFromEntries()
+	var seconds []int32 // compilers' labels that go with the label after them
 	extent, enclosing := int32(None), TopLevel
 	for _, i := range g.code {
 		s := &g.steps[i]
 		inside := g.steps[i].rank <= extent
 		switch {
+		case !s.has(starts|reached) && g.is(s.next, assembler.LabelItem) && g.is(i, assembler.LabelItem) && g.items[i].Label.Internal:
+			seconds = append(seconds, i)
 		case s.has(starts) || !s.has(reached) && g.looksLikeStart(i):
 			enclosing = Owner(len(g.Subroutines))
 			g.Subroutines = append(g.Subroutines, Subroutine{Label: int(i), Joined: inside})
@@ -26,6 +30,9 @@ func (g *graph) findSubroutines() {
 			g.walk(i, TopLevel)
 		}
 	}
+	for _, i := range slices.Backward(seconds) {
+		g.Owners[i] = g.Owners[g.steps[i].next]
+	}
 	g.findStart()
 }
 
@@ -34,10 +41,11 @@ func (g *graph) looksLikeStart(i int32) bool {
 	if !g.is(i, assembler.LabelItem) || g.isEntry(i) || int(i) == g.Stop {
 		return false
 	}
-	if next := g.steps[i].next; g.is(next, assembler.LabelItem) {
-		if g.steps[next].has(root) || g.items[i].Label.Internal {
-			return false
-		}
+	if i == g.code[0] && g.items[i].Label.Internal {
+		return false // nothing could call it, so it must be meant to run
+	}
+	if next := g.steps[i].next; next != None && g.steps[next].has(root) {
+		return false
 	}
 	return g.steps[i].has(returnsAlone) || g.described(i)
 }
