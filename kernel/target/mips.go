@@ -7,8 +7,10 @@ import (
 	"sync"
 
 	"asmbook/assembler/link"
+	mipssource "asmbook/assembler/mips"
 	"asmbook/machine"
 	"asmbook/machine/linkage"
+	"asmbook/machine/mips"
 )
 
 func mips32() *Target {
@@ -16,8 +18,11 @@ func mips32() *Target {
 		Name: "mips", Title: "MIPS", Family: "mips", Comment: "#", Extension: ".s",
 		Arguments:   machine.Range{Start: 0x3C00_0000, Size: 16 << 20},
 		conventions: func(isa *machine.ISA) []*linkage.Convention { return conventionsFor(isa, o32(isa)) },
+		mount:       mips.Mount,
 		Link: sync.OnceValue(func() link.Target {
-			return link.Target{}
+			isa := mips.NewISA()
+			isa.Manual = sync.OnceValue(mipssource.Manual)
+			return link.Target{Language: mipssource.MARS(), ISA: isa, Map: mips.NewMap(), Toolchain: marsToolchain()}
 		}),
 	}
 }
@@ -28,7 +33,11 @@ func cs241() *Target {
 		Arguments:   machine.Range{Start: 0x0070_0000, Size: 1 << 20},
 		conventions: func(isa *machine.ISA) []*linkage.Convention { return conventionsFor(isa, waterloo(isa)) },
 		Link: sync.OnceValue(func() link.Target {
-			return link.Target{StartsAtTop: true}
+			memoryMap := mips.NewCS241Map()
+			return link.Target{
+				Language: mipssource.CS241(), ISA: mips.NewCS241ISA(), Map: memoryMap, Routines: pointers(mips.CS241Routines()),
+				StartsAtTop: true, Toolchain: cs241Toolchain(memoryMap.End),
+			}
 		}),
 	}
 }

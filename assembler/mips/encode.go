@@ -1,0 +1,105 @@
+package mips
+
+import (
+	"cmp"
+	"strings"
+
+	"asmbook/assembler"
+	"asmbook/machine/diagnostic"
+	"asmbook/machine/mips"
+)
+
+// A step is one real instruction. One of its operands may still be open, waiting for an address.
+type step struct {
+	form  *mips.Form
+	open  *mips.Operand
+	value assembler.Expr
+	word  uint32
+	half  half
+}
+
+func newStep(form *mips.Form, operands []operand) step {
+	s := step{form: form}
+	values := make([]uint32, 0, maxOperands)
+	for _, o := range operands {
+		field := &form.Operands[len(values)]
+		n, known := o.value.Constant()
+		if !known {
+			s.open, s.value, s.half = field, o.value, o.half
+		} else if field.Kind == mips.Absolute {
+			n >>= 2
+		}
+		if values = append(values, uint32(n)); o.based {
+			values = append(values, uint32(o.base))
+		}
+	}
+	s.word = form.Encode(values)
+	return s
+}
+
+// An instruction is a line of source and its steps.
+type instruction struct {
+	*dialect
+	name    string
+	written []operand
+	steps   []step
+}
+
+func (in *instruction) Encode(dst []byte, ctx assembler.Context) (_ []byte, problem *diagnostic.Diagnostic) {
+	for i, s := range in.steps {
+		if s.open != nil {
+			value, d := s.resolve(ctx, ctx.Address()+4*uint32(i+1))
+			s.word, problem = s.word|s.open.Place(value), cmp.Or(problem, d)
+		}
+		dst = in.order.AppendUint32(dst, s.word)
+	}
+	return dst, problem
+}
+
+// resolve returns the open operand, for a step that ends at next.
+func (s *step) resolve(ctx assembler.Context, next uint32) (uint32, *diagnostic.Diagnostic) {
+	if s.open.Kind != mips.Relative && s.open.Kind != mips.Absolute {
+		return uint32(s.half.of(s.value.Eval(ctx))), nil
+	}
+	target := s.value.Target(ctx)
+	value, reached := s.distance(target.Address, next)
+	if !reached && target.Address>>28 == next>>28 && (target.External || target.Subroutine) {
+		value, reached = s.distance(ctx.Veneer(target.Address), next)
+	}
+	switch {
+	case target.Address%4 != 0 || target.Address>>28 == dataRegion && !target.Code:
+		return 0, diagnostic.Errorf(diagnostic.BadOperand, "%s is not the address of an instruction", s.value).
+			Advisef("Name a label in the code. If this one is meant to be there, put .text before it.")
+	case !reached:
+		return 0, diagnostic.Errorf(diagnostic.BadOperand, "%s is too far away for %s", s.value, s.form.Name).
+			Advisef("Put its address in a register, and go there with jr or jalr.")
+	}
+	return value, nil
+}
+
+// dataRegion is the top four bits of every address in .data.
+const dataRegion = 1
+
+func (s *step) distance(target, next uint32) (value uint32, reached bool) {
+	if s.open.Kind == mips.Absolute {
+		return target >> 2, target>>28 == next>>28
+	}
+	words := int32(target-next) >> 2
+	return uint32(words), words == int32(int16(words))
+}
+
+func (in *instruction) Source(rename func(string) string) []string {
+	switch in.name {
+	case "push", "pop", "begin", "end": // only mipsy has these
+		var lines []string
+		for _, s := range in.steps {
+			lines = append(lines, in.set.Source(s.word))
+		}
+		return lines
+	}
+	operands := make([]string, len(in.written))
+	for i := range in.written {
+		operands[i] = in.written[i].source(in.set, rename)
+	}
+	return []string{in.name + " " + strings.Join(operands, ", ")}
+}

@@ -1,0 +1,149 @@
+package mips
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"asmbook/assembler"
+	"asmbook/machine/mips"
+)
+
+// A line is one instruction of an expansion. With no mnemonic, it has the one that was written.
+type line struct {
+	mnemonic *mnemonic
+	terms    []term
+}
+
+// A term makes an operand of a line from those of the pseudo-instruction.
+type term func(given []operand) operand
+
+func (r *rule) compile(mnemonics map[string]*mnemonic) (lines []line) {
+	for text := range strings.SplitSeq(r.expansion, ";") {
+		words := strings.Fields(strings.ReplaceAll(text, ",", " "))
+		l := line{mnemonic: mnemonics[words[0]]}
+		for _, word := range words[1:] {
+			l.terms = append(l.terms, r.term(word))
+		}
+		lines = append(lines, l)
+	}
+	return lines
+}
+
+func (r *rule) term(text string) term {
+	if open := strings.LastIndex(text, "($"); open >= 0 {
+		offset, base := r.term(text[:open]), uint8(generalNamed(text[open+1:len(text)-1]))
+		return func(given []operand) operand {
+			o := offset(given)
+			o.based, o.base = true, base
+			return o
+		}
+	}
+	if name, argument, ok := strings.Cut(text, "("); ok {
+		inner, apply := r.term(strings.TrimSuffix(argument, ")")), function(name)
+		return func(given []operand) operand { return apply(inner(given)) }
+	}
+	if text[0] == '$' {
+		return fixed(operand{class: generalClass, value: assembler.Number(generalNamed(text))})
+	}
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return fixed(number(n))
+	}
+	return r.reference(text)
+}
+
+func fixed(o operand) term { return func([]operand) operand { return o } }
+
+func generalNamed(name string) (n int64) {
+	for mips.RegisterName(uint32(n)) != name {
+		n++
+	}
+	return n
+}
+
+// reference reads "rt", "base" or "address+4".
+func (r *rule) reference(text string) term {
+	if text == "base" {
+		return func(given []operand) operand {
+			return operand{class: generalClass, value: assembler.Number(int64(given[len(given)-1].base))}
+		}
+	}
+	name, digits, _ := strings.Cut(text, "+")
+	addend, _ := strconv.ParseInt(digits, 10, 64)
+	i := slices.IndexFunc(r.parameters, func(p parameter) bool { return p.name == name })
+	return func(given []operand) operand {
+		o := given[i]
+		if o.based = o.based && r.parameters[i].based == optional; addend != 0 {
+			o.value = wrapped(o.value.Plus(addend))
+		}
+		return o
+	}
+}
+
+func function(name string) func(operand) operand {
+	switch name {
+	case "%rest": // of a rotation
+		return func(o operand) operand { return number(-o.number() & 31) }
+	case "%single":
+		return func(o operand) operand { return number(int64(int32(math.Float32bits(float32(o.real()))))) }
+	case "%first": // word of a double
+		return func(o operand) operand { return number(int64(int32(math.Float64bits(o.real())))) }
+	case "%second":
+		return func(o operand) operand { return number(int64(math.Float64bits(o.real())) >> 32) }
+	}
+	h := map[string]half{"%upper": upper, "%lower": lower, "%hi": carriedUpper, "%lo": signedLower}[name]
+	return func(o operand) operand {
+		if n, known := o.value.Constant(); known {
+			return number(h.of(n))
+		}
+		o.half = h
+		return o
+	}
+}
+
+// A half is the 16 bits that an instruction takes of a value.
+type half uint8
+
+const (
+	whole half = iota
+	upper
+	lower
+	carriedUpper // makes up for the sign of signedLower
+	signedLower
+)
+
+func (h half) of(n int64) int64 {
+	switch h {
+	case upper:
+		return n >> 16 & 0xffff
+	case lower:
+		return n & 0xffff
+	case carriedUpper:
+		return (n + 0x8000) >> 16 & 0xffff
+	case signedLower:
+		return int64(int16(n))
+	}
+	return n
+}
+
+// expand adds the real instructions that a rule stands for. It fails only where
+// a pair of registers would run past the last one.
+func (r *reader) expand(m *mnemonic, rule *rule, operands []operand) bool {
+	if rule.form != nil {
+		r.steps = append(r.steps, newStep(rule.form, operands))
+		return true
+	}
+	for _, l := range rule.lines() {
+		start := len(r.operands)
+		for _, t := range l.terms {
+			r.operands = append(r.operands, t(operands))
+		}
+		inner := cmp.Or(l.mnemonic, m)
+		if rule := inner.match(r.operands[start:]); rule == nil || !r.expand(inner, rule, r.operands[start:]) {
+			return false
+		}
+	}
+	return true
+}

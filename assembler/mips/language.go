@@ -1,0 +1,107 @@
+// Package mips is the source language of the two MIPS machines: operand syntax,
+// pseudo-instructions, and the directives of CS241. It encodes through the
+// tables of machine/mips, and knows nothing of layout or of running.
+package mips
+
+import (
+	"encoding/binary"
+	"maps"
+	"slices"
+	"strconv"
+	"sync"
+
+	"asmbook/assembler"
+	"asmbook/machine/mips"
+)
+
+// MARS returns the language of the mips machine: what MARS, SPIM, mipsy or a C
+// compiler writes.
+func MARS() *assembler.Language {
+	l := mars().language(marsRegisters())
+	l.Name = "mips"
+	l.Syntax = assembler.Syntax{Comments: "#", DollarNames: true, OptionalCommas: true, AlignsData: true, LaxDirectives: true}
+	l.Directives, l.Exits, l.Instead = assembler.MARSDirectives(), mips.Exits, marsAdvice()
+	l.Bare = []string{"nop", "syscall", "break", "eret", "sync", "begin", "end"}
+	return l
+}
+
+// CS241 returns the language of the cs241 machine.
+func CS241() *assembler.Language {
+	d := cs241()
+	l := d.language(numberedRegisters())
+	l.Name, l.BigEndian = "cs241", true
+	l.Syntax = assembler.Syntax{Comments: ";", DollarNames: true}
+	l.Instead = cs241Advice(d)
+	directives := assembler.Table{}
+	directives.Run(".word", func(s *assembler.Statement) { s.Data(assembler.Word) })
+	directives.Run(".import", func(s *assembler.Statement) { s.Names(s.DeclareExternal) })
+	directives.Run(".export", func(s *assembler.Statement) { s.Names(s.DeclareGlobal) })
+	l.Directives = directives
+	return l
+}
+
+// A dialect is the instructions that one machine's source may use.
+type dialect struct {
+	set       *mips.Set
+	order     assembler.ByteOrder
+	mnemonics map[string]*mnemonic
+	strict    bool // the source is CS241's
+}
+
+var mars = sync.OnceValue(func() *dialect {
+	return newDialect(dialect{set: mips.MIPS32(), order: binary.LittleEndian}, pseudoInstructions())
+})
+
+var cs241 = sync.OnceValue(func() *dialect {
+	return newDialect(dialect{set: mips.CS241(), order: binary.BigEndian, strict: true}, nil)
+})
+
+func (d *dialect) language(registers map[string]assembler.Register) *assembler.Language {
+	return &assembler.Language{
+		IsMnemonic: func(word string) bool { return d.mnemonics[word] != nil },
+		Register: func(word string) (assembler.Register, bool) {
+			r, ok := registers[word]
+			return r, ok
+		},
+		Branches:  func(string) bool { return false },
+		NewReader: func() assembler.Reader { return &reader{dialect: d} },
+		Mnemonics: func() []string { return slices.Sorted(maps.Keys(d.mnemonics)) },
+		Registers: func() []string { return slices.Sorted(maps.Keys(registers)) },
+		Veneer: func(target uint32, _ assembler.Mode) []byte {
+			return d.order.AppendUint32(nil, mips.MIPS32().Named("j")[0].Encode([]uint32{target >> 2}))
+		},
+		Disassemble: func(code []byte, _ assembler.Mode) (lines []string) {
+			for word := range slices.Chunk(code, 4) {
+				lines = append(lines, d.set.Source(d.order.Uint32(word)))
+			}
+			return lines
+		},
+	}
+}
+
+// The language numbers the general registers from 0, and these after them.
+const (
+	firstFloat assembler.Register = 32
+	firstFlag  assembler.Register = 64
+)
+
+func numberedRegisters() map[string]assembler.Register {
+	registers := map[string]assembler.Register{}
+	for n := range 32 {
+		registers["$"+strconv.Itoa(n)] = assembler.Register(n)
+	}
+	return registers
+}
+
+func marsRegisters() map[string]assembler.Register {
+	registers := numberedRegisters()
+	for n := range assembler.Register(32) {
+		registers[mips.RegisterName(uint32(n))] = n
+		registers["$f"+strconv.Itoa(int(n))] = firstFloat + n
+	}
+	for n := range assembler.Register(8) {
+		registers["$fcc"+strconv.Itoa(int(n))] = firstFlag + n
+	}
+	registers["$s8"], registers["$kt0"], registers["$kt1"] = 30, 26, 27
+	return registers
+}

@@ -1,0 +1,128 @@
+package mips
+
+import (
+	"slices"
+
+	"asmbook/assembler"
+	"asmbook/machine/mips"
+)
+
+// A reader reads one unit's instructions. Its slices are reused from line to line.
+type reader struct {
+	*dialect
+	operands []operand // those written, then those of expansions
+	marks    [][2]assembler.Mark
+	steps    []step
+	code     []byte
+}
+
+func (*reader) Finish(*assembler.Statement) {}
+
+func (r *reader) Instruction(s *assembler.Statement) {
+	m := r.mnemonics[s.Word]
+	if r.readOperands(s); s.Failed() {
+		return
+	}
+	written := slices.Clip(r.operands)
+	rule := m.match(written)
+	if rule == nil {
+		r.mismatch(s, m, written)
+		return
+	}
+	if r.steps = r.steps[:0]; !r.expand(m, rule, written) {
+		s.Failf("%s uses the register after this one too, and there is none", m.name).At(r.place(s, 0)).Advisef("Choose an earlier register.")
+	}
+	if rule.form == nil {
+		s.Pseudo()
+	}
+	if r.check(s, rule, written); !s.Failed() {
+		r.emit(s, m, written)
+	}
+}
+
+// check refuses operands that are each in range, but make no sense.
+func (r *reader) check(s *assembler.Statement, rule *rule, written []operand) {
+	switch s.Word {
+	case "ext", "ins":
+		if written[2].number()+written[3].number() > 32 {
+			s.Failf("this bit field runs past bit 31").At(r.place(s, 3)).Advisef("Its position and its size may add up to 32 at most.")
+		}
+	case "j", "jal":
+		if rule.form != nil && written[0].number()%4 != 0 && r.steps[0].open == nil {
+			s.Failf("%s cannot go to an address that is not a multiple of 4", s.Word).At(r.place(s, 0)).Advisef("Name a label instead.")
+		}
+	}
+}
+
+// emit keeps the source of a pseudo-instruction that takes several words, since
+// other assemblers refuse expansions that use $at or count words.
+func (r *reader) emit(s *assembler.Statement, m *mnemonic, written []operand) {
+	flow := r.flow(m, written)
+	if first := r.steps[0]; len(r.steps) == 1 && first.open == nil {
+		r.code = r.order.AppendUint32(r.code[:0], first.word)
+		s.Emit(r.code, flow)
+		return
+	}
+	s.Defer(&instruction{r.dialect, m.name, slices.Clone(written), slices.Clone(r.steps)}, flow)
+}
+
+func (r *reader) flow(m *mnemonic, written []operand) assembler.Flow {
+	const v0, ra = assembler.Register(mips.V0), assembler.Register(mips.RA)
+	last := r.steps[len(r.steps)-1]
+	rs, rt := assembler.Register(last.word>>21&31), assembler.Register(last.word>>16&31)
+	switch name := last.form.Name; last.form.Flow {
+	case mips.Branch:
+		always := name == "beq" && rs == rt || (name == "bgez" || name == "blez") && rs == 0
+		return directFlow(assembler.Branch, last, !always, len(r.steps))
+	case mips.Jump:
+		return directFlow(assembler.Branch, last, false, 1)
+	case mips.Call:
+		return directFlow(assembler.Call, last, name == "bltzal" || name == "bgezal" && rs != 0, 1)
+	case mips.JumpRegister:
+		if rs == ra {
+			return assembler.Flow{Kind: assembler.Return}
+		}
+		return assembler.Flow{Kind: assembler.IndirectJump, Register: rs}
+	case mips.CallRegister:
+		return assembler.Flow{Kind: assembler.IndirectCall, Register: rs}
+	case mips.Skip:
+		return assembler.Flow{Kind: assembler.LoadNextWord, Register: assembler.Register(written[0].number())}
+	}
+	switch m.name {
+	case "syscall":
+		return assembler.Flow{Kind: assembler.MayExit, Register: v0}
+	case "nop":
+		return assembler.Flow{Kind: assembler.Nop}
+	case "li", "la":
+		return loadFlow(written[0], written[1])
+	case "addi", "addiu", "ori", "add", "addu", "or":
+		if len(written) == 3 && written[1].number() == 0 {
+			return loadFlow(written[0], written[2])
+		}
+	}
+	return assembler.Flow{}
+}
+
+func directFlow(kind assembler.FlowKind, last step, conditional bool, words int) assembler.Flow {
+	flow := assembler.Flow{Kind: kind, Conditional: conditional}
+	switch {
+	case last.open != nil:
+		flow.Target = last.value.Label()
+	case last.form.Operands[len(last.form.Operands)-1].Kind == mips.Relative:
+		flow.Relative, flow.Offset = true, 4*(int32(words)+int32(int16(last.word)))
+	}
+	return flow
+}
+
+func loadFlow(register, value operand) assembler.Flow {
+	flow := assembler.Flow{Register: assembler.Register(register.number()), Target: value.value.Label()}
+	switch n, known := value.value.Constant(); {
+	case value.class != valueClass || value.based:
+		return assembler.Flow{}
+	case known:
+		flow.Kind, flow.Number = assembler.LoadNumber, int32(n)
+	case flow.Target != "":
+		flow.Kind = assembler.LoadAddress
+	}
+	return flow
+}

@@ -1,0 +1,164 @@
+package mips
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"asmbook/machine"
+)
+
+// Values returns the operands of an instruction of this form, as Encode takes them.
+func (f *Form) Values(word uint32) []uint32 {
+	values := make([]uint32, len(f.Operands))
+	for i, o := range f.Operands {
+		values[i] = word >> o.shift & (1<<o.width - 1)
+		switch o.Kind {
+		case Signed, Offset, Relative:
+			values[i] = uint32(int16(values[i]))
+		case Size:
+			values[i]++
+		case End:
+			values[i] += 1 - values[i-1]
+		}
+	}
+	return values
+}
+
+// Line joins a form's name to the text of each of its operands.
+func (f *Form) Line(operands []string) string {
+	line, separator := f.Name, " "
+	for i, o := range f.Operands {
+		if o.Kind == Base {
+			line += "(" + operands[i] + ")"
+		} else {
+			line += separator + operands[i]
+		}
+		separator = ", "
+	}
+	return line
+}
+
+func (s *Set) register(number uint32) string {
+	if s.numbered {
+		return "$" + strconv.Itoa(int(number))
+	}
+	return RegisterName(number)
+}
+
+// Spell writes an operand's value as source. A branch's is its count of words.
+func (s *Set) Spell(o Operand, value uint32) string {
+	switch o.Kind {
+	case General, Base:
+		return s.register(value)
+	case Single, Double:
+		return fmt.Sprint("$f", value)
+	case Control:
+		return fmt.Sprint("$", value)
+	case Absolute:
+		return fmt.Sprintf("0x%08x", value<<2)
+	case Unsigned:
+		if o.width == 16 && value > 255 {
+			return fmt.Sprintf("%#x", value)
+		}
+	}
+	return strconv.Itoa(int(int32(value)))
+}
+
+// Source returns a word as a line that assembles to it.
+func (s *Set) Source(word uint32) string {
+	f := s.Find(word)
+	if f == nil {
+		return fmt.Sprintf(".word 0x%08x", word)
+	}
+	return f.Line(s.spellAll(f, word))
+}
+
+func (s *Set) spellAll(f *Form, word uint32) []string {
+	texts := make([]string, len(f.Operands))
+	for i, value := range f.Values(word) {
+		texts[i] = s.Spell(f.Operands[i], value)
+	}
+	return texts
+}
+
+// Describe lists the instruction that lies at pc, and labels its fields.
+func (s *Set) Describe(word, pc uint32) (machine.Description, bool) {
+	f := s.Find(word)
+	if f == nil {
+		return machine.Description{}, false
+	}
+	texts := s.spellAll(f, word)
+	meanings := slices.Clone(texts)
+	at := site{word: word, pc: pc}
+	for i, o := range f.Operands {
+		switch {
+		case o.Kind == Absolute:
+			texts[i] = fmt.Sprintf("0x%08x", at.target())
+			meanings[i] = texts[i] + " / 4"
+		case o.Kind == Relative:
+			if meanings[i] += " words"; !s.numbered {
+				texts[i] = fmt.Sprintf("0x%08x", at.label())
+			}
+		}
+	}
+	return machine.Description{
+		Text: f.Line(texts), Size: 4, Hex: fmt.Sprintf("%08X", word), Fields: f.fields(word, meanings),
+		Double: len(f.Operands) > 0 && f.Operands[0].Kind == Double || f.Name == "mthc1",
+	}, true
+}
+
+func (f *Form) fields(word uint32, meanings []string) (fields []machine.Field) {
+	bits := fmt.Sprintf("%032b", word)
+	for _, s := range f.spans() {
+		field := machine.Field{Name: s.text, Bits: bits[32-s.shift-s.width : 32-s.shift]}
+		if s.fixed() {
+			field.Name, field.Meaning = f.fixedField(s)
+		}
+		for i, o := range f.Operands {
+			if int(o.shift) == s.shift {
+				field.Meaning = meanings[i]
+			}
+		}
+		fields = append(fields, field)
+	}
+	return fields
+}
+
+// fixedField names constant bits after the field whose place they take.
+func (f *Form) fixedField(s span) (name, meaning string) {
+	const floatOpcode = 0b010001
+	switch {
+	case s.shift == 26 && f.match>>26 == 0:
+		return "opcode", "R-type"
+	case s.shift == 26:
+		return "opcode", f.Name
+	case s.shift == 0 && s.width == 6:
+		return "funct", f.Name
+	case s.width != 5:
+		return "fixed", ""
+	case f.match>>26 == floatOpcode:
+		return map[int]string{21: "fmt", 16: "ft", 11: "fs", 6: "fd"}[s.shift], ""
+	}
+	return map[int]string{21: "rs", 16: "rt", 11: "rd", 6: "shamt"}[s.shift], ""
+}
+
+// Manual explains each mnemonic, in the table's order.
+func (s *Set) Manual() (manual []machine.Help) {
+	for _, f := range s.Forms {
+		forms := s.Named(f.Name)
+		if len(forms) == 0 || forms[0] != f {
+			continue
+		}
+		help := machine.Help{Mnemonic: f.Name, Summary: f.Summary, Effect: f.Effect, Example: strings.TrimSpace(f.Name + " " + f.Example)}
+		for _, form := range forms {
+			help.Forms = append(help.Forms, strings.TrimSpace(form.Name+" "+form.Syntax))
+		}
+		if f.Name == "syscall" {
+			help.Effect += systemCallHelp()
+		}
+		manual = append(manual, help)
+	}
+	return manual
+}

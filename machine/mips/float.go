@@ -1,0 +1,196 @@
+package mips
+
+import (
+	"math"
+
+	"asmbook/machine"
+)
+
+// A precision is the number of registers that a floating-point value takes.
+//
+// Singles are worked out as doubles and then rounded. For the four operations
+// and the square root, that gives exactly what single arithmetic would.
+type precision machine.Reg
+
+const (
+	single precision = 1
+	double precision = 2
+)
+
+func (p precision) get(m *machine.Machine, r machine.Reg) float64 {
+	if p == single {
+		return float64(math.Float32frombits(m.R[r]))
+	}
+	return math.Float64frombits(uint64(m.R[r+1])<<32 | uint64(m.R[r]))
+}
+
+func (p precision) put(m *machine.Machine, r machine.Reg, x float64) {
+	if math.IsNaN(x) {
+		// Hosts differ in which NaN they make. This is Java's, and so MARS's.
+		x = math.Float64frombits(0x7ff8 << 48)
+	}
+	if p == single {
+		m.R[r] = math.Float32bits(float32(x))
+		return
+	}
+	bits := math.Float64bits(x)
+	m.R[r], m.R[r+1] = uint32(bits), uint32(bits>>32)
+}
+
+func (p precision) round(x float64) float64 {
+	if p == single {
+		return float64(float32(x))
+	}
+	return x
+}
+
+func (s site) float(shift int) machine.Reg { return machine.Float + machine.Reg(s.field(shift)) }
+func (s site) ft() machine.Reg             { return s.float(16) }
+func (s site) fs() machine.Reg             { return s.float(11) }
+func (s site) fd() machine.Reg             { return s.float(6) }
+
+// transfer asks no more of a double than word alignment, as SPIM does: $sp starts at an odd word.
+func transfer(code machine.Code, p precision) lowering {
+	return func(s site, in *machine.Instruction) {
+		for i := range machine.Reg(p) {
+			in.Emit(immediate(code, s.ft()+i, s.rs(), s.imm()+4*uint32(i)))
+		}
+	}
+}
+
+func transferIndexed(code machine.Code, p precision, register func(site) machine.Reg) lowering {
+	return func(s site, in *machine.Instruction) {
+		for i := range machine.Reg(p) {
+			in.Emit(machine.Op{Code: code, D: register(s) + i, A: s.rs(), B: s.rt(), Imm: 4 * uint32(i)})
+		}
+	}
+}
+
+func moveFromFloat(half machine.Reg) lowering {
+	return func(s site, in *machine.Instruction) { in.Emit(move(s.rtOut(), s.fs()+half)) }
+}
+
+func moveToFloat(half machine.Reg) lowering {
+	return func(s site, in *machine.Instruction) { in.Emit(move(s.fs()+half, s.rt())) }
+}
+
+func moveFromStatus(s site, in *machine.Instruction) { in.Emit(move(s.rtOut(), FCSR)) }
+
+func moveToStatus(s site, in *machine.Instruction) { in.Emit(move(FCSR, s.rt())) }
+
+func (p precision) move(s site, in *machine.Instruction) {
+	for i := range machine.Reg(p) {
+		in.Emit(move(s.fd()+i, s.fs()+i))
+	}
+}
+
+func changeSign(p precision, code machine.Code) lowering {
+	return func(s site, in *machine.Instruction) {
+		p.move(s, in)
+		top := s.fd() + machine.Reg(p) - 1
+		in.Emit(immediate(code, top, top, 1<<31))
+	}
+}
+
+func moveFloatIf(p precision, unless machine.Code) lowering {
+	return func(s site, in *machine.Instruction) {
+		in.Emit(s.skipIf(unless, s.rt(), machine.Zero))
+		p.move(s, in)
+	}
+}
+
+// flagBit returns the place of a condition flag in the status word.
+func flagBit(flag uint32) uint32 {
+	if flag == 0 {
+		return 23
+	}
+	return 24 + flag
+}
+
+// onFlag goes to an address if the instruction's test of a flag has the given outcome.
+func (s site) onFlag(in *machine.Instruction, outcome bool, to uint32) {
+	code := machine.BranchEqual
+	if wantsSet := s.field(16)&1 != 0; wantsSet == outcome {
+		code = machine.BranchNotEqual
+	}
+	in.Emit(immediate(machine.And, machine.Temp, FCSR, 1<<flagBit(s.field(16)>>2)),
+		machine.Op{Code: code, A: machine.Temp, B: machine.Zero, Imm: to})
+}
+
+func branchOnFlag(s site, in *machine.Instruction) { s.onFlag(in, true, s.label()) }
+
+func moveOnFlag(s site, in *machine.Instruction) {
+	s.onFlag(in, false, s.pc+4)
+	in.Emit(move(s.rdOut(), s.rs()))
+}
+
+func (p precision) moveOnFlag(s site, in *machine.Instruction) {
+	s.onFlag(in, false, s.pc+4)
+	p.move(s, in)
+}
+
+func (p precision) compare(s site, in *machine.Instruction) {
+	fs, ft, flag := s.fs(), s.ft(), uint32(1)<<flagBit(s.field(6)>>2)
+	less, equal, unordered := s.word&4 != 0, s.word&2 != 0, s.word&1 != 0
+	in.Compute(0, 0, func(m *machine.Machine) error {
+		a, b := p.get(m, fs), p.get(m, ft)
+		m.R[FCSR] &^= flag
+		if less && a < b || equal && a == b || unordered && (math.IsNaN(a) || math.IsNaN(b)) {
+			m.R[FCSR] |= flag
+		}
+		return nil
+	})
+}
+
+func arithmetic(p precision, operation func(s, t float64) float64) lowering {
+	return func(s site, in *machine.Instruction) {
+		fd, fs, ft := s.fd(), s.fs(), s.ft()
+		in.Compute(0, 0, func(m *machine.Machine) error {
+			p.put(m, fd, operation(p.get(m, fs), p.get(m, ft)))
+			return nil
+		})
+	}
+}
+
+// multiplyAdd rounds the product first: Release 2 does not fuse the two steps.
+func multiplyAdd(p precision, addendSign, resultSign float64) lowering {
+	return func(s site, in *machine.Instruction) {
+		in.Compute(0, 0, func(m *machine.Machine) error {
+			product := p.round(float64(p.get(m, s.fs()) * p.get(m, s.ft())))
+			p.put(m, s.fd(), resultSign*(product+addendSign*p.get(m, s.float(21))))
+			return nil
+		})
+	}
+}
+
+func convert(to, from precision) lowering {
+	return func(s site, in *machine.Instruction) {
+		in.Compute(0, 0, func(m *machine.Machine) error {
+			to.put(m, s.fd(), from.get(m, s.fs()))
+			return nil
+		})
+	}
+}
+
+func fromInteger(to precision) lowering {
+	return func(s site, in *machine.Instruction) {
+		in.Compute(0, 0, func(m *machine.Machine) error {
+			to.put(m, s.fd(), float64(int32(m.R[s.fs()])))
+			return nil
+		})
+	}
+}
+
+// toInteger gives the greatest integer for any value that has none, as the manual says.
+func toInteger(from precision, round func(float64) float64) lowering {
+	return func(s site, in *machine.Instruction) {
+		in.Compute(0, 0, func(m *machine.Machine) error {
+			result := int32(math.MaxInt32)
+			if x := round(from.get(m, s.fs())); x >= math.MinInt32 && x <= math.MaxInt32 {
+				result = int32(x)
+			}
+			m.R[s.fd()] = uint32(result)
+			return nil
+		})
+	}
+}

@@ -1,0 +1,296 @@
+package mips
+
+import (
+	"asmbook/machine"
+	"asmbook/machine/diagnostic"
+)
+
+// A lowering turns an instruction into micro-operations.
+type lowering func(site, *machine.Instruction)
+
+// A site is an instruction word where it lies.
+type site struct {
+	word, pc uint32
+	memory   *machine.Memory
+	set      *Set
+}
+
+func (s *Set) decode(memory *machine.Memory, pc uint32, _ uint8, in *machine.Instruction) {
+	in.Size = 4
+	if pc%4 != 0 {
+		in.Fail(diagnostic.Errorf(diagnostic.MisalignedAccess, "cannot run code at 0x%08X, which is not a multiple of 4", pc).
+			Advisef("Check the register that the last jump went through: it must hold the address of an instruction."))
+		return
+	}
+	word := memory.Peek(pc, 4)
+	if f := s.Find(word); f != nil {
+		f.lower(site{word, pc, memory, s}, in)
+		return
+	}
+	in.Fail(diagnostic.Errorf(diagnostic.UnknownInstruction, "the word 0x%08X at 0x%08X is not an instruction", word, pc).
+		Advisef("The run has reached data. Jump over it, or return before it."))
+}
+
+func (s site) field(shift int) uint32 { return s.word >> shift & 31 }
+
+// general returns the slot of the register in a field, or forZero for $0.
+func (s site) general(shift int, forZero machine.Reg) machine.Reg {
+	if n := s.field(shift); n != 0 {
+		return machine.Reg(n)
+	}
+	return forZero
+}
+
+func (s site) rs() machine.Reg    { return s.general(21, machine.Zero) }
+func (s site) rt() machine.Reg    { return s.general(16, machine.Zero) }
+func (s site) rtOut() machine.Reg { return s.general(16, machine.Sink) }
+func (s site) rdOut() machine.Reg { return s.general(11, machine.Sink) }
+func (site) zero() machine.Reg    { return machine.Zero }
+func (site) link() machine.Reg    { return RA }
+func (s site) imm() uint32        { return uint32(int16(s.word)) }
+func (s site) label() uint32      { return s.pc + 4 + s.imm()<<2 }
+func (s site) target() uint32     { return (s.pc+4)&0xf000_0000 | s.word<<6>>4 }
+
+// skipIf returns a branch that leaves the rest of the instruction undone.
+func (s site) skipIf(code machine.Code, a, b machine.Reg) machine.Op {
+	return machine.Op{Code: code, A: a, B: b, Imm: s.pc + 4}
+}
+
+func operate(code machine.Code, d, a, b machine.Reg) machine.Op {
+	return machine.Op{Code: code, D: d, A: a, B: b}
+}
+
+func immediate(code machine.Code, d, a machine.Reg, value uint32) machine.Op {
+	return machine.Op{Code: code, D: d, A: a, B: machine.Zero, Imm: value}
+}
+
+func move(d, from machine.Reg) machine.Op { return operate(machine.Move, d, machine.Zero, from) }
+
+func constant(d machine.Reg, value uint32) machine.Op {
+	return immediate(machine.Move, d, machine.Zero, value)
+}
+
+func shifted(code machine.Code, d, a machine.Reg, count uint32) machine.Op {
+	return machine.Op{Code: code, D: d, A: a, B: machine.Zero, C: 31, Imm: count}
+}
+
+// simplified turns the ways that MIPS spells a move into one.
+func simplified(op machine.Op) machine.Op {
+	if op.Code != machine.Add && op.Code != machine.AddChecked && op.Code != machine.Or {
+		return op
+	}
+	if op.B == machine.Zero && op.Imm == 0 {
+		return move(op.D, op.A)
+	}
+	if op.A == machine.Zero {
+		op.Code = machine.Move
+	}
+	return op
+}
+
+func nothing(site, *machine.Instruction) {}
+
+func registers(code machine.Code) lowering {
+	return func(s site, in *machine.Instruction) { in.Emit(simplified(operate(code, s.rdOut(), s.rs(), s.rt()))) }
+}
+
+func signedImmediate(code machine.Code) lowering {
+	return func(s site, in *machine.Instruction) {
+		in.Emit(simplified(immediate(code, s.rtOut(), s.rs(), s.imm())))
+	}
+}
+
+func unsignedImmediate(code machine.Code) lowering {
+	return func(s site, in *machine.Instruction) {
+		in.Emit(simplified(immediate(code, s.rtOut(), s.rs(), s.word&0xffff)))
+	}
+}
+
+func loadUpper(s site, in *machine.Instruction) { in.Emit(constant(s.rtOut(), s.word<<16)) }
+
+func moveIf(unless machine.Code) lowering {
+	return func(s site, in *machine.Instruction) {
+		in.Emit(s.skipIf(unless, s.rt(), machine.Zero), move(s.rdOut(), s.rs()))
+	}
+}
+
+func shift(code machine.Code) lowering {
+	return func(s site, in *machine.Instruction) { in.Emit(shifted(code, s.rdOut(), s.rt(), s.field(6))) }
+}
+
+func shiftByRegister(code machine.Code) lowering {
+	return func(s site, in *machine.Instruction) {
+		in.Emit(machine.Op{Code: code, D: s.rdOut(), A: s.rt(), B: s.rs(), C: 31})
+	}
+}
+
+func countLeading(flip uint32) lowering {
+	return func(s site, in *machine.Instruction) {
+		in.Emit(immediate(machine.Xor, machine.Temp, s.rs(), flip), immediate(machine.CountLeadingZeros, s.rdOut(), machine.Temp, 0))
+	}
+}
+
+func signExtend(bits uint32) lowering {
+	return func(s site, in *machine.Instruction) {
+		in.Emit(machine.Op{Code: machine.ExtractSigned, D: s.rdOut(), A: s.rt(), B: machine.Zero, C: machine.Reg(32 - bits), Imm: 32 - bits})
+	}
+}
+
+func swapBytes(s site, in *machine.Instruction) {
+	const up, down = machine.Temp, machine.Temp + 1
+	in.Emit(
+		immediate(machine.And, up, s.rt(), 0x00ff_00ff), shifted(machine.ShiftLeft, up, up, 8),
+		immediate(machine.And, down, s.rt(), 0xff00_ff00), shifted(machine.ShiftRight, down, down, 8),
+		operate(machine.Or, s.rdOut(), up, down))
+}
+
+func extract(s site, in *machine.Instruction) {
+	in.Emit(shifted(machine.ShiftRight, machine.Temp, s.rs(), s.field(6)), immediate(machine.And, s.rtOut(), machine.Temp, 2<<s.field(11)-1))
+}
+
+func insert(s site, in *machine.Instruction) {
+	const field, rest = machine.Temp, machine.Temp + 1
+	mask := uint32(2<<s.field(11)-1) &^ (1<<s.field(6) - 1)
+	in.Emit(
+		shifted(machine.ShiftLeft, field, s.rs(), s.field(6)), immediate(machine.And, field, field, mask),
+		immediate(machine.And, rest, s.rt(), ^mask), operate(machine.Or, s.rtOut(), rest, field))
+}
+
+func intoHiLo(code machine.Code) lowering {
+	return func(s site, in *machine.Instruction) {
+		in.Emit(machine.Op{Code: code, D: LO, C: HI, A: s.rs(), B: s.rt()})
+	}
+}
+
+// multiply sets hi and lo as MARS and SPIM do. The manual leaves them unpredictable.
+func multiply(s site, in *machine.Instruction) {
+	intoHiLo(machine.MultiplyLongSigned)(s, in)
+	in.Emit(move(s.rdOut(), LO))
+}
+
+func accumulate(product, combine machine.Code) lowering {
+	return func(s site, in *machine.Instruction) {
+		const low, high, carry = machine.Temp, machine.Temp + 1, machine.Temp + 2
+		in.Emit(machine.Op{Code: product, D: low, C: high, A: s.rs(), B: s.rt()})
+		lower, carried := operate(combine, LO, LO, low), operate(machine.SetBelow, carry, LO, low)
+		if combine == machine.Add {
+			in.Emit(lower, carried)
+		} else {
+			in.Emit(carried, lower)
+		}
+		in.Emit(operate(combine, HI, HI, high), operate(combine, HI, HI, carry))
+	}
+}
+
+func moveFrom(r machine.Reg) lowering {
+	return func(s site, in *machine.Instruction) { in.Emit(move(s.rdOut(), r)) }
+}
+
+func moveTo(r machine.Reg) lowering {
+	return func(s site, in *machine.Instruction) { in.Emit(move(r, s.rs())) }
+}
+
+func load(code machine.Code) lowering {
+	return func(s site, in *machine.Instruction) { in.Emit(immediate(code, s.rtOut(), s.rs(), s.imm())) }
+}
+
+func store(code machine.Code) lowering {
+	return func(s site, in *machine.Instruction) { in.Emit(immediate(code, s.rt(), s.rs(), s.imm())) }
+}
+
+func storeConditional(s site, in *machine.Instruction) {
+	store(machine.Store32)(s, in)
+	in.Emit(constant(s.rtOut(), 1))
+}
+
+// A part says which bytes an unaligned access moves: count of them, from an
+// address in memory and from a byte of the register.
+type part func(address uint32) (from, firstByte, count uint32)
+
+func left(address uint32) (from, firstByte, count uint32) {
+	return address &^ 3, 3 - address%4, address%4 + 1
+}
+
+func right(address uint32) (from, firstByte, count uint32) { return address, 0, 4 - address%4 }
+
+func loadPart(which part) lowering {
+	return func(s site, in *machine.Instruction) {
+		// What rt keeps is no use of it: the other half of the pair replaces that.
+		in.Compute(machine.SetOf(s.rs()), machine.SetOf(s.rtOut()), func(m *machine.Machine) error {
+			from, first, count := which(m.R[s.rs()] + s.imm())
+			value := m.R[s.rt()]
+			for i := range count {
+				b, err := m.Load(from+i, 1)
+				if err != nil {
+					return err
+				}
+				value = value&^(0xff<<(8*(first+i))) | b<<(8*(first+i))
+			}
+			m.R[s.rtOut()] = value
+			return nil
+		})
+	}
+}
+
+func storePart(which part) lowering {
+	return func(s site, in *machine.Instruction) {
+		in.Compute(machine.SetOf(s.rs(), s.rt()), 0, func(m *machine.Machine) (err error) {
+			from, first, count := which(m.R[s.rs()] + s.imm())
+			for i := uint32(0); i < count && err == nil; i++ {
+				err = m.Store(from+i, 1, m.R[s.rt()]>>(8*(first+i)))
+			}
+			return err
+		})
+	}
+}
+
+func branch(code machine.Code, first, second func(site) machine.Reg) lowering {
+	return func(s site, in *machine.Instruction) {
+		op := machine.Op{Code: code, A: first(s), B: second(s), Imm: s.label()}
+		if op.A == op.B && (code == machine.BranchEqual || code == machine.BranchNotLess) {
+			op = machine.Op{Code: machine.Jump, Imm: op.Imm}
+		}
+		in.Emit(op)
+	}
+}
+
+// callUnless links only when it branches, as MARS does.
+func callUnless(code machine.Code) lowering {
+	return func(s site, in *machine.Instruction) {
+		in.Emit(s.skipIf(code, s.rs(), machine.Zero), machine.Op{Code: machine.Call, D: RA, Imm: s.label()})
+	}
+}
+
+func jump(s site, in *machine.Instruction) { in.Emit(machine.Op{Code: machine.Jump, Imm: s.target()}) }
+
+func call(s site, in *machine.Instruction) {
+	in.Emit(machine.Op{Code: machine.Call, D: RA, Imm: s.target()})
+}
+
+func jumpRegister(s site, in *machine.Instruction) {
+	op := machine.Op{Code: machine.JumpTo, A: s.rs()}
+	if op.A == RA {
+		op.Code = machine.Return
+	}
+	in.Emit(op)
+}
+
+func callRegister(link func(site) machine.Reg) lowering {
+	return func(s site, in *machine.Instruction) {
+		if link(s) == machine.Sink {
+			jumpRegister(s, in)
+			return
+		}
+		in.Emit(machine.Op{Code: machine.CallTo, D: link(s), A: s.rs()})
+	}
+}
+
+func (s site) control() machine.Reg { return coprocessor0 + machine.Reg(s.field(11)%16) }
+
+func moveFromControl(s site, in *machine.Instruction) { in.Emit(move(s.rtOut(), s.control())) }
+
+func moveToControl(s site, in *machine.Instruction) { in.Emit(move(s.control(), s.rt())) }
+
+func exceptionReturn(_ site, in *machine.Instruction) {
+	in.Emit(machine.Op{Code: machine.JumpTo, A: epc})
+}

@@ -1,0 +1,66 @@
+package mips
+
+import (
+	"asmbook/machine"
+	"asmbook/machine/diagnostic"
+)
+
+// The codes by which compilers say why they trap.
+const (
+	overflowCode = 6
+	divisionCode = 7
+)
+
+// An ordering is the bit to flip in two numbers so that they compare as signed ones.
+type ordering uint32
+
+const (
+	signed   ordering = 0
+	unsigned ordering = 1 << 31
+)
+
+func trapUnless(safe machine.Code, order ordering) lowering {
+	return func(s site, in *machine.Instruction) {
+		const a, b = machine.Temp, machine.Temp + 1
+		second, code := immediate(machine.Xor, b, s.rt(), uint32(order)), s.word>>6&0x3ff
+		if s.word>>26 != 0 {
+			second, code = constant(b, s.imm()^uint32(order)), 0
+		}
+		in.Emit(immediate(machine.Xor, a, s.rs(), uint32(order)), second, s.skipIf(safe, a, b))
+		in.Fail(trapped(code, RegisterName(s.field(21)), "the condition of this trap instruction holds"))
+	}
+}
+
+// breakpoint looks at its neighbours, since the checks in MARS's div, rem and
+// mulo all end in a plain break.
+func breakpoint(s site, in *machine.Instruction) {
+	const skipIfNotZero, skipIfAtEquals = 0x1400_0001, 0x1020_0001
+	before := site{word: s.memory.Peek(s.pc-4, 4)}
+	code, divisor := s.word>>16&0x3ff, "the divisor"
+	next := s.set.Find(s.memory.Peek(s.pc+4, 4))
+	switch {
+	case next == nil:
+	case before.word&^(31<<21) == skipIfNotZero && (next.Name == "div" || next.Name == "divu"):
+		code, divisor = divisionCode, RegisterName(before.field(21))
+	case before.word&^(31<<16) == skipIfAtEquals && next.Name == "mflo":
+		code = overflowCode
+	}
+	in.Fail(trapped(code, divisor, "the run reached a break instruction"))
+}
+
+func trapped(code uint32, divisor, otherwise string) *diagnostic.Diagnostic {
+	switch code {
+	case divisionCode:
+		return dividedByZero(divisor)
+	case overflowCode:
+		return diagnostic.Errorf(diagnostic.ArithmeticOverflow, "the result does not fit in 32 bits").
+			Advisef("To keep all 64 bits of a product, use mult, then mfhi and mflo.")
+	}
+	return diagnostic.Errorf(diagnostic.Trap, "%s", otherwise).
+		Advisef("A trap always stops the run: exception handlers are not emulated. To end a program, use system call 10.")
+}
+
+func dividedByZero(divisor string) *diagnostic.Diagnostic {
+	return diagnostic.Errorf(diagnostic.DivideByZero, "cannot divide: %s is 0", divisor).
+		Advisef("Check where %s gets its value, or branch around the division when it is 0.", divisor)
+}
