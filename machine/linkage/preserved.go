@@ -68,13 +68,20 @@ func (v *review) unsaved(a *activation, s *machine.Suspicion, regs machine.RegSe
 	f, set := v.clobbered(a, regs, a.regs[first].firstWrite), v.callersWrite(a.frame, used)
 	f.tell(set, "the caller set %s", v.isa.Name(used))
 	for _, r := range a.inOrderWritten(regs) {
-		f.tell(a.regs[r].firstWrite, "%s was %s; this overwrote it", v.isa.Name(r), number(a.frame.Regs[r]))
+		f.tell(a.regs[r].firstWrite, "%s", v.overwrote(a, r))
 	}
 	f.hurt(use, used, "the caller then used "+v.itOr(regs, used))
 	f.Advisef("Save %s: %s.", pronoun(regs), f.saving(a, regs))
 	if use.happened && !set.happened {
 		f.Advice += " If it is a result, say so in the header: " + v.header(a.frame.Entry, "Return: "+v.isa.Name(used))
 	}
+}
+
+func (v *review) overwrote(a *activation, r machine.Reg) string {
+	if v.moveTo(a.frame.At); !v.m.IsSet(r) {
+		return "this overwrote " + v.isa.Name(r)
+	}
+	return v.isa.Name(r) + " was " + number(a.frame.Regs[r]) + "; this overwrote it"
 }
 
 func (v *review) itOr(among machine.RegSet, r machine.Reg) string {
@@ -118,7 +125,7 @@ func (v *review) unrestored(a *activation, s *machine.Suspicion, regs machine.Re
 		f.Advisef("Restore %s from the slot where it was saved.", name)
 	default:
 		f = v.clobbered(a, regs, l.firstWrite).tell(l.save, "this saved %s", name).
-			tell(l.firstWrite, "%s was %s; this overwrote it", name, number(a.frame.Regs[r])).tellAt(s.PC, "this returned without restoring it")
+			tell(l.firstWrite, "%s", v.overwrote(a, r)).tellAt(s.PC, "this returned without restoring it")
 		f.Advisef("Restore %s on every path to a return: %s.", pronoun(regs), f.saving(a, regs))
 	}
 	if use := v.callersUse(a, s, r); use.happened {

@@ -23,7 +23,7 @@ func (v *review) resultUnset(s *machine.Suspicion) {
 		name := v.isa.Name(r)
 		use, _ := v.nextUse(r, s.At+1)
 		f := v.report(diagnostic.ResultNotSet, s.PC, "%s returned without setting its result %s", v.name(frame), name)
-		f.Notef(sub.Place, "its header promises a result in %s", name)
+		f.Notef(wholeLine(sub.Place), "its header promises a result in %s", name)
 		f.tellAt(s.PC, "this returned with nothing written to it").hurt(use, r, "the caller then used it")
 		f.Advisef("Put the result in %s on every path to a return.", name)
 	}

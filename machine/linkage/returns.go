@@ -189,7 +189,7 @@ func (v *review) neverReturned(frame *machine.Frame, cameBack event) {
 	f := v.report(diagnostic.CallNeverReturns, frame.Site, "%s was called, and never returned", name).
 		tellAt(frame.Site, "this call expects a return").tell(cameBack, "this branched back instead")
 	if cameBack.happened {
-		f.At(v.program.PlaceAt(cameBack.pc)).Advisef("Return with %s, so that it works from any caller.", f.code(idiom.Return))
+		f.At(v.line(cameBack.pc)).Advisef("Return with %s, so that it works from any caller.", f.code(idiom.Return))
 	} else {
 		f.Advisef("To go there and not come back, branch: %s. If it is a subroutine, end it with %s.", f.toLabel(idiom.Jump, name), f.code(idiom.Return))
 	}
@@ -208,7 +208,7 @@ func (v *review) fellIn(s *machine.Suspicion) {
 	}
 	f := v.report(diagnostic.FellIntoSubroutine, before, "the program ran on into %s, which nothing had called", sub.Name).
 		tellAt(before, "nothing stops the program after this")
-	f.Notef(sub.Place, "so it went on here")
+	f.Notef(wholeLine(sub.Place), "so it went on here")
 	if topLevel {
 		f.Advisef("End the program before %s: with an exit call, a return, or a branch to itself.", sub.Name)
 		v.derail(diagnostic.FellIntoSubroutine)

@@ -96,7 +96,7 @@ func (v *review) isNew(c cause) bool {
 
 // report adds a finding about the instruction at pc, for the caller to complete.
 func (v *review) report(name diagnostic.Name, pc uint32, format string, args ...any) *finding {
-	d := diagnostic.Warningf(name, format, args...).At(v.program.PlaceAt(pc))
+	d := diagnostic.Warningf(name, format, args...).At(v.line(pc))
 	v.findings = append(v.findings, d)
 	return &finding{Diagnostic: d, v: v}
 }

@@ -107,12 +107,8 @@ func (v *review) staleUse(s *machine.Suspicion, r machine.Reg) {
 	}
 	v.isNew(cause{diagnostic.StaleRegister, s.PC, r})
 	name := v.isa.Name(r)
-	f := v.report(diagnostic.StaleRegister, use.pc, "%s relied on %s across a call, and %s overwrote it", v.name(caller), name, v.name(callee)).
-		tell(set, "this set %s", name)
-	if lost.pc != callee.Site {
-		f.tellAt(callee.Site, "this called %s", v.name(callee))
-	}
-	f.tell(lost, "this overwrote %s, as a callee may", name).hurt(use, r, "this then used it")
+	f := v.report(diagnostic.StaleRegister, use.pc, "%s overwrote %s, which its caller still needed", v.name(callee), name).
+		tell(set, "this set %s", name).tell(lost, "this overwrote it, as any callee may").hurt(use, r, "this used it after the call")
 	idiom, regs := v.convention.Idiom, machine.SetOf(r)
 	f.Advisef("Keep the value in a preserved register, or save it: %s before the call, and %s after.", f.quoted(idiom.Save(regs)), f.quoted(idiom.Restore(regs)))
 	if sub, ok := v.program.SubroutineAt(callee.Entry); ok && !sub.Library {
@@ -123,8 +119,8 @@ func (v *review) staleUse(s *machine.Suspicion, r machine.Reg) {
 func (v *review) dangerousUse(s *machine.Suspicion) {
 	for r := range s.Regs.All() {
 		if name := v.isa.Name(r); v.isNew(cause{diagnostic.DangerousRegister, 0, r}) {
-			v.report(diagnostic.DangerousRegister, s.PC, "%s belongs to the assembler or the operating system", name).
-				tellAt(s.PC, "this uses %s, which can change at any moment", name).Advisef("Use another register.")
+			v.report(diagnostic.DangerousRegister, s.PC, "%s is not for programs to use, under the %s convention", name, v.convention.Name).
+				tellAt(s.PC, "this uses it, and the assembler or the system may change it at any moment").Advisef("Use another register.")
 		}
 	}
 }

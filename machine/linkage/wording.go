@@ -15,6 +15,14 @@ type finding struct {
 	v *review
 }
 
+// line returns the source line of the instruction at pc, as a whole.
+func (v *review) line(pc uint32) diagnostic.Place { return wholeLine(v.program.PlaceAt(pc)) }
+
+func wholeLine(place diagnostic.Place) diagnostic.Place {
+	place.Column, place.Width = 0, 0
+	return place
+}
+
 // tell adds an event to the story, if it happened.
 func (f *finding) tell(e event, format string, args ...any) *finding {
 	if e.happened {
@@ -25,7 +33,7 @@ func (f *finding) tell(e event, format string, args ...any) *finding {
 
 // tellAt adds an instruction to the story. Two things said in turn of one line become one note.
 func (f *finding) tellAt(pc uint32, format string, args ...any) *finding {
-	place, says := f.v.program.PlaceAt(pc), fmt.Sprintf(format, args...)
+	place, says := f.v.line(pc), fmt.Sprintf(format, args...)
 	if n := len(f.Story); n > 0 && f.Story[n-1].Place.SameLine(place) {
 		f.Story[n-1].Says += ", and " + strings.TrimPrefix(says, "this ")
 	} else {
