@@ -36,6 +36,7 @@ const (
 	finish                          // the run is over
 	remark                          // record the suspicion c about the registers imm
 	proceed                         // go on in another run
+	choose                          // finish a conditional instruction: see choose.go
 	addToStack                      // Add, keeping track of the stack's depth
 
 	// Branches on flags, in the order of the pairs of conditions.

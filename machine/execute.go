@@ -13,6 +13,7 @@ import (
 // variables in registers.
 func (m *Machine) execute(i uint16) {
 	var address uint32
+	_ = m.R[0] // one check for nil, outside the loop
 	for {
 		op := &m.steps[i]
 		i++
@@ -91,6 +92,10 @@ func (m *Machine) execute(i uint16) {
 			m.R[op.d] = m.R[op.a] ^ m.R[op.b]*op.imm
 		case xorShiftedRight:
 			m.R[op.d] = m.R[op.a] ^ m.R[op.b]>>(op.imm%32)
+		case choose:
+			if m.R[op.d] ^= (m.R[op.d] ^ m.R[chosen]) & -m.chooses(op); m.watch&op.clear != 0 {
+				i = m.accountChoice(op)
+			}
 		case addToStack:
 			sp := m.R[op.a] + m.b(op)
 			if m.R[op.d] = sp; sp-m.stack.low >= nearStack {

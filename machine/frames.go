@@ -83,10 +83,12 @@ func (m *Machine) enter(entry, site, back uint32, promise *Promise, resume uint1
 	if len(m.frames) == cap(m.frames) || len(m.frames) == MaxFrames {
 		m.makeRoom()
 	}
-	m.frames = m.frames[:len(m.frames)+1]
-	f := m.top()
+	n := len(m.frames)
+	m.frames = m.frames[:n+1]
+	f := &m.frames[n]
 	f.Regs = [CoreRegisters]uint32(m.R[:])
-	f.At, f.Entry, f.Site, f.Return, f.Promise = m.Count(), entry, site, back, *promise
+	f.Promise = *promise
+	f.At, f.Entry, f.Site, f.Return = m.Count(), entry, site, back
 	f.Forgotten, f.Blind, f.watch, f.resume = 0, 0, m.watch, resume
 	m.watch |= watchOf(0, ^RegSet(0))
 	m.frameSP = m.R[m.ISA.SP]

@@ -58,6 +58,9 @@ func TestRunningSteppingAndReplayAgree(t *testing.T) {
 				t.Fatalf("program %d differs at moment %d", round, moment)
 			}
 		}
+		if got, want := fast.Suspicions(), slow.Suspicions(); len(got) != len(want) {
+			t.Fatalf("program %d raises %d suspicions, and %d when stepped", round, len(got), len(want))
+		}
 		for fast.MoveTo(0); fast.Step() != nil; {
 		}
 		if !sameState(fast.m, slow.m) {

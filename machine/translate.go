@@ -108,6 +108,10 @@ func (t *translator) instruction(spot Spot) (ends bool) {
 			t.branchOn(in.When, location{pc: in.Ops[0].Imm})
 			return false
 		}
+		if t.choosable() {
+			t.choose()
+			return false
+		}
 		t.branchOn(in.When.Opposite(), t.next)
 	}
 	for i, op := range in.Ops {

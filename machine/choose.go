@@ -1,0 +1,71 @@
+package machine
+
+// A conditional instruction that only computes a register runs without a
+// branch, because its condition is often one that the host cannot predict: it
+// computes into a temporary, and a choose step then takes that or the old value.
+//
+// The run's masks cannot say whether it ran, so they leave it out. Instead the
+// choose step's clear field holds the registers that it involves, and in the
+// rare case that the checks are watching one of them it accounts for itself.
+
+const chosen = lastTemp + 2
+
+// choosable reports whether the decoded instruction only computes one core register.
+func (t *translator) choosable() bool {
+	isa := t.m.ISA
+	for i, op := range t.in.Ops {
+		last := i == len(t.in.Ops)-1
+		if op.Code > MultiplySubtract || op.Code == AddChecked || op.Code == SubtractChecked || op.copiesItself() || op.clears() ||
+			last && (!isa.Tracked.Has(op.D) || op.D == isa.SP) || !last && op.D < Temp {
+			return false
+		}
+	}
+	return len(t.in.Ops) > 0
+}
+
+func (t *translator) choose() {
+	reads, writes := t.in.Effects()
+	for i, op := range t.in.Ops {
+		s := step{code: op.Code, d: op.D, a: op.A, b: op.B, c: op.C, imm: op.Imm}
+		if i == len(t.in.Ops)-1 {
+			s.d = chosen
+		}
+		t.add(t.specialise(s))
+		t.fuse(t.in.Ops[i+1:])
+	}
+	reads &= t.m.ISA.Tracked
+	s := t.add(step{code: choose, d: writes.First(), imm: uint32(reads), extra: truthTable(t.in.When)})
+	s.clear = watchOf((reads|writes)&^t.written, (reads|writes)&^t.touched)
+	t.restored &^= writes
+}
+
+// truthTable has a bit for each value of nzcv, set if the condition holds then.
+func truthTable(c Condition) (table int16) {
+	for flags := range 16 {
+		var r Registers
+		for i, flag := range []Reg{FlagN, FlagZ, FlagC, FlagV} {
+			r.SetFlag(flag, flags>>i&1 != 0)
+		}
+		table |= int16(bit(r.holds(c))) << flags
+	}
+	return table
+}
+
+// chooses returns 1 if a choose step's condition holds, and otherwise 0.
+func (m *Machine) chooses(op *step) uint32 {
+	nzcv := m.R[FlagN]>>31 | bit(m.R[FlagZ] == 0)<<1 | m.R[FlagC]<<2 | m.R[FlagV]>>31<<3
+	return uint32(op.extra) >> (nzcv % 32) & 1
+}
+
+// accountChoice settles the checks up to a choose step, and for its own instruction if that ran.
+func (m *Machine) accountChoice(op *step) uint16 {
+	before, note := &m.steps[op.self-1], m.noteOf(op)
+	m.trip(before)
+	if m.watch &^= before.clear; m.chooses(op) != 0 {
+		reads, writes := RegSet(op.imm), SetOf(op.d)
+		m.doubtfulUse(reads&m.watch.doubtful(), note.at.pc, m.Count()+int64(note.index))
+		m.top().Blind |= writes &^ reads & m.watch.untouched() & m.top().Preserved
+		m.watch &^= watchOf(writes, reads|writes)
+	}
+	return op.self + 1
+}
