@@ -95,6 +95,10 @@ const (
 	single
 )
 
+// maxSteps is a power of two, so that a mask can stand for a bounds check. It
+// holds the hot code of about 10,000 instructions.
+const maxSteps = 1 << 15
+
 // The cache holds decoded code. When it is full, or code changes, all of it goes.
 type cache struct {
 	runs        map[uint64]uint16
@@ -108,7 +112,7 @@ type cache struct {
 	outdated    bool // code has been overwritten
 
 	jumps [512]jump
-	steps [1 << 16]step // as many as a uint16 can index, so that no bounds are checked
+	steps [maxSteps]step
 }
 
 func (m *Machine) noteOf(op *step) *note { return &m.notes[op.self] }

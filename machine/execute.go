@@ -15,7 +15,7 @@ func (m *Machine) execute(i uint16) {
 	var address uint32
 	_ = m.R[0] // one check for nil, outside the loop
 	for {
-		op := &m.steps[i]
+		op := &m.steps[i%maxSteps]
 		i++
 		switch op.code {
 		case yield:
