@@ -90,6 +90,9 @@ type Description struct {
 	Hex    string  // its encoding as the manual groups it: "F04F 0001"
 	Fields []Field // most significant first
 	Double bool    // its result is a double-precision register
+
+	// Next, if not nil, describes the next instruction in line, whose meaning this one changes, as IT does.
+	Next func(code []byte, pc uint32) (Description, bool)
 }
 
 // A Field is a run of bits in an encoding.
