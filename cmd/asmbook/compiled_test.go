@@ -21,6 +21,11 @@ type behaviour struct {
 	Status     int
 }
 
+var compilerOptions = []string{
+	"-marm -O0", "-marm -O1", "-marm -O2", "-mthumb -O0", "-mthumb -O1", "-mthumb -O2",
+	"-Os -g -fno-pie -fstack-protector-all -D_FORTIFY_SOURCE=2",
+}
+
 func TestCompiledProgramsBehaveAsUnderQEMU(t *testing.T) {
 	gcc, qemu := testtool.Program(t, "arm-linux-gnueabihf-gcc"), testtool.Program(t, "qemu-arm")
 	sources, _ := filepath.Glob("testdata/compiled/*.c")
@@ -31,7 +36,7 @@ func TestCompiledProgramsBehaveAsUnderQEMU(t *testing.T) {
 			built := filepath.Join(t.TempDir(), "program")
 			compileC(t, gcc, source, "-static", "-o", built, "-lm")
 			want := behaviourUnder(t, exec.Command(qemu, built), input)
-			for _, options := range []string{"-marm -O0", "-marm -O1", "-marm -O2", "-mthumb -O0", "-mthumb -O1", "-mthumb -O2"} {
+			for _, options := range compilerOptions {
 				compileC(t, gcc, append(strings.Fields(options), source, "-S", "-o", built+".s")...)
 				var out, complaints strings.Builder
 				status := run(t.Context(), []string{"run", built + ".s"}, terminal{bytes.NewReader(input), &out, &complaints})

@@ -18,8 +18,11 @@ func stdioFunctions() []Function {
 		{"vsnprintf", "buffer, size, format, list", "is snprintf with a va_list", 1, func(c *Call) { c.printInto(c.Word(), c.Word(), c.formatList()) }},
 		{"__printf_chk", "flag, format, ...", "is printf", 1, func(c *Call) { c.skip(1); printf(c) }},
 		{"__fprintf_chk", "stream, flag, format, ...", "is fprintf", 1, func(c *Call) { c.stream(); c.skip(1); printf(c) }},
-		{"__sprintf_chk", "buffer, flag, room, format, ...", "is sprintf", 1, func(c *Call) { c.printInto(c.Word(), unlimited, c.formatChecked()) }},
-		{"__snprintf_chk", "buffer, size, flag, room, format, ...", "is snprintf", 1, func(c *Call) { c.printInto(c.Word(), c.Word(), c.formatChecked()) }},
+		{"__sprintf_chk", "buffer, flag, room, format, ...", "is sprintf", 1, func(c *Call) { c.printInto(c.Word(), unlimited, c.unfortified().format()) }},
+		{"__snprintf_chk", "buffer, size, flag, room, format, ...", "is snprintf", 1, func(c *Call) { c.printInto(c.Word(), c.Word(), c.unfortified().format()) }},
+		{"__vfprintf_chk", "stream, flag, format, list", "is vfprintf", 1, func(c *Call) { c.stream(); c.skip(1); c.printCounted(c.formatList()) }},
+		{"__vsprintf_chk", "buffer, flag, room, format, list", "is vsprintf", 1, func(c *Call) { c.printInto(c.Word(), unlimited, c.unfortified().formatList()) }},
+		{"__vsnprintf_chk", "buffer, size, flag, room, format, list", "is vsnprintf", 1, func(c *Call) { c.printInto(c.Word(), c.Word(), c.unfortified().formatList()) }},
 		{"puts", "string", "prints a string and a newline", 1, func(c *Call) { c.printCounted(append(c.String(c.Word()), '\n')) }},
 		{"fputs", "string, stream", "prints a string", 1, fputs},
 		{"putchar", "c", "prints a character", 1, func(c *Call) { c.putCharacter(c.Word()) }},
@@ -86,10 +89,10 @@ func (c *Call) formatList() []byte {
 	return c.formatWith(string(format))
 }
 
-// formatChecked is format after the two arguments that _FORTIFY_SOURCE adds.
-func (c *Call) formatChecked() []byte {
+// unfortified passes over the two arguments that _FORTIFY_SOURCE adds before a format.
+func (c *Call) unfortified() *Call {
 	c.skip(2)
-	return c.format()
+	return c
 }
 
 func (c *Call) printCounted(text []byte) {
