@@ -144,7 +144,7 @@ func (n Notebook) registerHelp(name string) []view.Block {
 	if !ok || strings.Trim(name, "0123456789") == "" {
 		return nil
 	}
-	blocks := []view.Block{n.Inspector.Register(r)}
+	blocks := []view.Block{n.Register(r)}
 	if role := n.role(r); role != "" {
 		blocks = append(blocks, view.Notice(fmt.Sprintf("`%s` in the convention `%s`: %s.", r.Name, n.Convention.Name, role)))
 	}
