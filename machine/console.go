@@ -17,10 +17,31 @@ type Console interface {
 
 // A transcript remembers what a run has exchanged with its console.
 type transcript struct {
-	console Console
-	written int
-	input   []byte
-	ended   bool
+	console  Console
+	written  int
+	input    []byte
+	ended    bool
+	recalled map[string]recollection
+}
+
+type recollection struct {
+	data []byte
+	err  error
+}
+
+// Recall lets a service read from outside the machine. It calls read once for
+// each key in a run, so that replay sees what the run saw. Do not change the bytes.
+func (m *Machine) Recall(key string, read func() ([]byte, error)) ([]byte, error) {
+	t := &m.run.transcript
+	known, ok := t.recalled[key]
+	if !ok {
+		if t.recalled == nil {
+			t.recalled = map[string]recollection{}
+		}
+		known.data, known.err = read()
+		t.recalled[key] = known
+	}
+	return known.data, known.err
 }
 
 // Print sends a service's output to the console.
