@@ -202,6 +202,7 @@ func (x *export) writeSlots(p *piece, start string) {
 			x.directive(assembler.PoolItem, 0, assembler.CodeSection)
 		case s.is(assembler.OriginItem) && s.size > 0:
 			x.directive(assembler.SpaceItem, s.size, assembler.DataSection)
+		case s.is(assembler.AlignItem) && x.toolchain.Section == nil:
 		case s.kind == itemSlot && !s.is(assembler.OriginItem):
 			x.writeItem(p, s)
 		}
