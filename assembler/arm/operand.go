@@ -48,9 +48,8 @@ func (r *reader) noteSpan(start assembler.Mark) {
 }
 
 // failSince fails at all that has been read since a mark.
-func (r *reader) failSince(start assembler.Mark, message string) *diagnostic.Diagnostic {
-	place := r.s.Since(start)
-	return r.s.Failf("%s", message).At(place)
+func (r *reader) failSince(start assembler.Mark, message string) {
+	r.s.Fail(diagnostic.Errorf(diagnostic.BadOperand, "%s", message).At(r.s.Since(start)))
 }
 
 // separator takes the comma before another operand, if there is one.
@@ -326,8 +325,7 @@ func (r *reader) readRange() (bank int, members uint32) {
 		last = r.s.ExpectRegister()
 	}
 	if last < first || last/32 != first/32 {
-		r.failSince(start, "a range goes from a lower register to a higher one of the same kind").
-			Advisef("Write it as in %s; the order in a list makes no difference.", r.cased("{r4-r7}"))
+		r.failSince(start, "a range goes from a lower register to a higher one of the same kind, as in "+r.cased("r4-r7"))
 		return 0, 0
 	}
 	return int(first / 32 & 3), uint32(2)<<(last&31) - uint32(1)<<(first&31)

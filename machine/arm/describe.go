@@ -9,16 +9,24 @@ import (
 )
 
 func (p *processor) describe(code []byte, pc uint32) (machine.Description, bool) {
+	return p.describeIn(0, code, pc)
+}
+
+func (p *processor) describeIn(it ITState, code []byte, pc uint32) (machine.Description, bool) {
 	set := p.setAt(pc)
 	c, ok := set.Fetch(code)
 	if !ok {
 		return machine.Description{}, false
 	}
-	in, ok := set.Decode(c, pc&^1, 0)
+	in, ok := set.Decode(c, pc&^1, it)
 	if !ok {
 		return machine.Description{Size: c.Size, Hex: set.hex(c)}, false
 	}
-	return machine.Description{Text: shout(in.String()), Size: c.Size, Hex: set.hex(c), Fields: in.fields(), Double: in.writesDouble()}, true
+	d := machine.Description{Text: shout(in.String()), Size: c.Size, Hex: set.hex(c), Fields: in.fields(), Double: in.writesDouble()}
+	if rest := in.Block(it); rest.Active() {
+		d.Next = func(code []byte, pc uint32) (machine.Description, bool) { return p.describeIn(rest, code, pc) }
+	}
+	return d, true
 }
 
 // shout puts assembly in the capitals that register tables use.

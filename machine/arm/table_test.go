@@ -96,6 +96,13 @@ func TestDescribe(t *testing.T) {
 	}
 }
 
+func TestDescribeFollowsAnITBlock(t *testing.T) {
+	it, _ := CortexM(Calls{}).Describe([]byte{0x08, 0xbf}, 1)
+	if add, _ := it.Next([]byte{0x01, 0x30}, 3); add.Text != "ADDEQ R0, R0, #1" || add.Next != nil {
+		t.Errorf("after %s comes %+v", it.Text, add)
+	}
+}
+
 func TestEveryMnemonicHasBehaviourAndHelp(t *testing.T) {
 	manual := ARMv7A(Calls{}).Manual()
 	eachForm(t, func(t *testing.T, _ *Set, p *pattern) {
