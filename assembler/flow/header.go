@@ -65,6 +65,9 @@ func ReadHeader(lines []string, registers Registers) linkage.Header {
 	}
 	r := headerReader{registers: registers}
 	for _, line := range lines {
+		if strings.HasSuffix(strings.TrimSpace(line), ";") && !strings.ContainsAny(line, ":$") && r.under == noHeading {
+			continue // pseudo-code, such as "return result;"
+		}
 		r.readLine(split(line))
 	}
 	r.settleResults()
@@ -122,6 +125,8 @@ type headerReader struct {
 	registers Registers
 	under     heading
 	named     []result
+	filled    bool // something stands under the heading
+	paused    bool // and a blank line came after it
 }
 
 // A result is a register named under a results heading.
@@ -161,8 +166,13 @@ func (r *headerReader) namesValue(tokens []string, i int) bool {
 // takeHeading returns what follows the heading, if any, that a line starts with.
 func (r *headerReader) takeHeading(tokens []string) []string {
 	if len(tokens) == 0 {
+		r.paused = r.filled
 		return nil
 	}
+	if _, resumes := r.register(tokens, 0); r.paused && !resumes {
+		r.under = noHeading // a new paragraph
+	}
+	r.paused = false
 	kind, rest := leadingHeading(tokens)
 	switch {
 	case kind == noHeading:
@@ -255,19 +265,20 @@ func (r *headerReader) readProse(kind heading, rest []string) {
 }
 
 func (r *headerReader) enter(kind heading) {
-	r.under = kind
+	r.under, r.filled = kind, false
 	r.HasArguments = r.HasArguments || kind == argumentsHeading
 	r.HasResults = r.HasResults || kind == resultsHeading
 }
 
 func (r *headerReader) readUnder(tokens []string) {
+	r.filled = r.filled || len(tokens) > 0
 	switch r.under {
 	case noHeading:
 	case stackHeading:
 		r.readStack(tokens)
 	default:
 		for n, slot := range r.registersIn(tokens) {
-			r.add(slot, n == 0)
+			r.add(slot, n == 0 && !r.describesSomething(tokens))
 		}
 	}
 }
@@ -283,78 +294,6 @@ func (r *headerReader) add(slot machine.Reg, first bool) {
 	case destroysHeading:
 		r.Destroys |= machine.SetOf(slot)
 	}
-}
-
-// registersIn lists the registers that a line names, with ranges spelt out.
-func (r *headerReader) registersIn(tokens []string) (slots []machine.Reg) {
-	formula := false // after "=", registers are what a value is made from
-	for i := 0; i < len(tokens); i++ {
-		switch token := strings.ToLower(tokens[i]); token {
-		case "=", "<":
-			formula = r.under == resultsHeading && len(slots) > 0
-		case ",", ";", "and":
-			formula = formula && depth(tokens[:i]) > 0
-		}
-		register, ok := r.register(tokens, i)
-		if !ok || isAddress(tokens, i) || register.Doubtful && !r.isDue(tokens, i) || formula && !isSubject(tokens, i) {
-			continue
-		}
-		last, width := r.rangeEnd(tokens, i, register.Slot)
-		for slot := register.Slot; slot <= last; slot++ {
-			slots = append(slots, slot)
-		}
-		i += width
-	}
-	return slots
-}
-
-// depth counts the brackets that are open after the last few tokens.
-func depth(tokens []string) (open int) {
-	const reach = 16
-	for _, token := range tokens[max(0, len(tokens)-reach):] {
-		open += strings.Count(token, "(") - strings.Count(token, ")")
-	}
-	return open
-}
-
-func isSubject(tokens []string, i int) bool {
-	return i+1 < len(tokens) && (tokens[i+1] == "=" || tokens[i+1] == ":")
-}
-
-// isAddress reports whether a register only locates a value, as in "[R0]" and "8($fp)".
-func isAddress(tokens []string, i int) bool {
-	return i > 0 && tokens[i-1] == "[" || i > 1 && tokens[i-1] == "(" && unicode.IsDigit(rune(tokens[i-2][0]))
-}
-
-// isDue reports whether a register is to be expected at a token: at the head of
-// a line, or next in a list of them.
-func (r *headerReader) isDue(tokens []string, i int) bool {
-	if r.under == destroysHeading || !slices.ContainsFunc(tokens[:min(i, 3)], isWord) {
-		return true
-	}
-	before := strings.ToLower(tokens[i-1])
-	_, listed := r.register(tokens, i-2)
-	return before == "in" && i == len(tokens)-1 || (before == "," || before == "and") && (listed || isSubject(tokens, i))
-}
-
-// rangeEnd reads "R0-R2", "$t0..$t3" and "R4 to R6". It returns the last
-// register, and how many more tokens it took.
-func (r *headerReader) rangeEnd(tokens []string, i int, first machine.Reg) (last machine.Reg, width int) {
-	if i+2 >= len(tokens) {
-		return first, 0
-	}
-	joint := strings.ToLower(tokens[i+1])
-	if joint != "-" && joint != "…" && joint != "through" && !strings.HasPrefix(joint, "..") && (joint != "to" || r.under != destroysHeading) {
-		return first, 0
-	}
-	end, ok := r.register(tokens, i+2)
-	if stem := strings.TrimRight(tokens[i], "0123456789"); !ok && r.under == destroysHeading {
-		end, ok = r.registers(stem + tokens[i+2]) // "R4-7"
-	}
-	if !ok || end.Doubtful || end.Slot <= first || end.Slot >= machine.CoreRegisters {
-		return first, 0
-	}
-	return end.Slot, 2
 }
 
 func stackVerb(word string) string {

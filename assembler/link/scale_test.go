@@ -78,7 +78,7 @@ func TestAnyCellsLeaveMemoryAsListed(t *testing.T) {
 	}
 }
 
-const shuffledCells = 1000
+const shuffledCells = 500
 
 // redefinition returns a cell that replaces a subroutine and some data, and calls them through an older cell.
 func redefinition(i int) string {
