@@ -29,9 +29,6 @@ func Named(label string) Expr { return Expr{formula: &formula{name: label, size:
 // Plus returns e + n.
 func (e Expr) Plus(n int64) Expr { return combine(add, e, Number(n)) }
 
-// Negated returns -e.
-func (e Expr) Negated() Expr { return combine(negate, e, Expr{}) }
-
 // Constant returns e's value, if that depends on no label.
 func (e Expr) Constant() (int64, bool) { return e.number, e.formula == nil }
 

@@ -51,6 +51,9 @@ func segment(s *Statement) {
 		p.open(fresh)
 	}
 	s.Section(name, fresh.Kind)
+	if fresh.Kind != CodeSection {
+		p.moreData = alignedData(Word) // what MARS takes values for until a directive says otherwise
+	}
 	if !s.Done() && !s.Failed() {
 		// SPIM lets the segment's first statement share the line.
 		s.Assemble(s.Rest())
