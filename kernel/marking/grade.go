@@ -173,6 +173,9 @@ func (m *Marker) Mark(ctx context.Context, submission Submission) (Mark, error) 
 	}
 	mark, err := m.play(ctx, answers, func(*step, *workspace.Workspace, int, workspace.Result) {})
 	mark.Submission = submission
+	for _, outcome := range mark.Outcomes {
+		outcome.withholdSource()
+	}
 	return mark, err
 }
 

@@ -36,6 +36,15 @@ func (o Outcome) earned() float64 {
 	return o.Test.Points
 }
 
+// withholdSource keeps an error in a test's script from quoting a line that may be hidden.
+func (o Outcome) withholdSource() {
+	for _, problem := range o.Errors {
+		if o.Test != nil && o.Test.Hidden && problem.Place.Cell == o.Count {
+			problem.Place = diagnostic.Place{}
+		}
+	}
+}
+
 // cause names what went wrong: an error that stopped a call, else a finding, else the cell's own error.
 func (o Outcome) cause() diagnostic.Name {
 	var problems diagnostic.List

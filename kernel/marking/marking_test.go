@@ -241,6 +241,9 @@ func TestReportsKeepTextAsTextAndSecretsSecret(t *testing.T) {
 	if strings.Contains(page, "<script>") || strings.Contains(page, "asm.STEP") || strings.Contains(page, "helper") || !strings.Contains(page, "next(41)") {
 		t.Errorf("the feedback is\n%s", page)
 	}
+	if page := string(must(m.Feedback(submit(t, m, "half.s", []byte(rightScale))))); strings.Contains(page, "asm.STEP") {
+		t.Errorf("the feedback quotes a hidden test:\n%s", page)
+	}
 	var results gradescopeResults
 	if err := json.Unmarshal(must(m.Gradescope(mark)), &results); err != nil {
 		t.Fatal(err)
