@@ -30,10 +30,10 @@ func armTarget(name, title string, language func() *assembler.Language, isa func
 		Arguments: machine.Range{Start: 0x3C00_0000, Size: 16 << 20},
 		stems:     armStems, conventions: armConventions,
 		Link: sync.OnceValue(func() link.Target {
-			s := surroundings()
+			s, set := surroundings(), isa(arm.Calls{Supervisor: system.SupervisorCall, Breakpoint: system.Breakpoint})
+			set.Manual = sync.OnceValue(set.Manual)
 			return link.Target{
-				Language: language(), ISA: isa(arm.Calls{Supervisor: system.SupervisorCall, Breakpoint: system.Breakpoint}),
-				Map: s.Map, Routines: pointers(s.Routines), Variables: s.Variables, Toolchain: toolchain(),
+				Language: language(), ISA: set, Map: s.Map, Routines: pointers(s.Routines), Variables: s.Variables, Toolchain: toolchain(),
 			}
 		}),
 	}
@@ -69,10 +69,10 @@ func armIdiom(isa *machine.ISA) linkage.Idiom {
 	}
 }
 
-// armStems takes off a width or a type, then a condition, then an S. The
-// condition may stand before the last letters, as in the old STRNEB.
+// armStems renames the old ASL and CPY, and takes off a width or a type, then a condition,
+// then an S. The condition may stand before the last letters, as in the old STRNEB.
 func armStems(mnemonic string) []string {
-	bare, _, _ := strings.Cut(mnemonic, ".")
+	bare, _, _ := strings.Cut(strings.NewReplacer("asl", "lsl", "cpy", "mov").Replace(mnemonic), ".")
 	stems := []string{mnemonic, bare}
 	for end := len(bare); end > 2; end-- {
 		if _, ok := arm.CondNamed(bare[end-2 : end]); ok {

@@ -38,7 +38,8 @@ func TestGuess(t *testing.T) {
 func TestEveryMnemonicHasHelp(t *testing.T) {
 	for _, target := range All() {
 		for _, mnemonic := range target.Language().Mnemonics() {
-			if _, ok := target.Manual(mnemonic); !ok {
+			// Cortex-M knows RSC only to say that Thumb lacks it.
+			if _, ok := target.Manual(mnemonic); !ok && (mnemonic != "rsc" || target.Name != "cortex-m") {
 				t.Errorf("%s has no help on %s", target.Name, mnemonic)
 			}
 		}
