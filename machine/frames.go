@@ -7,6 +7,8 @@ type Rules struct {
 	Dangerous RegSet
 	Alignment uint32 // of the stack pointer at a call; 0 for any
 	Promise   func(entry uint32) Promise
+	// Named returns the registers that the source of a pseudo-instruction names. Its expansion may use others.
+	Named func(pc uint32) RegSet
 }
 
 // A Promise is what one subroutine owes its caller.

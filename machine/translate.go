@@ -98,10 +98,8 @@ func (t *translator) instruction(spot Spot) (ends bool) {
 	if t.at.fell && !spot.End {
 		t.add(step{code: remark, c: Reg(FellIn)})
 	}
-	if dangerous := t.m.rules.Dangerous; dangerous != 0 && !spot.Pseudo {
-		if reads, writes := in.Effects(); (reads|writes)&dangerous != 0 {
-			t.add(step{code: remark, c: Reg(DangerousUse), imm: uint32((reads | writes) & dangerous)})
-		}
+	if regs := t.dangerous(spot); regs != 0 {
+		t.add(step{code: remark, c: Reg(DangerousUse), imm: uint32(regs)})
 	}
 	if in.When != Always {
 		if len(in.Ops) == 1 && in.Ops[0].Code == Jump {
@@ -118,6 +116,20 @@ func (t *translator) instruction(spot Spot) (ends bool) {
 		t.operation(op, in.Ops[i+1:])
 	}
 	return in.Size == 0 || len(in.Ops) > 0 && in.Ops[len(in.Ops)-1].Code.endsRun()
+}
+
+// dangerous returns the dangerous registers that the programmer used in the decoded instruction.
+func (t *translator) dangerous(spot Spot) RegSet {
+	rules := &t.m.rules
+	if rules.Dangerous == 0 {
+		return 0
+	}
+	reads, writes := t.in.Effects()
+	regs := (reads | writes) & rules.Dangerous
+	if regs != 0 && spot.Pseudo {
+		regs &= rules.Named(t.at.pc)
+	}
+	return regs
 }
 
 func (t *translator) branchOn(when Condition, to location) {

@@ -13,9 +13,9 @@ type activation struct {
 	frame    *machine.Frame
 	regs     [machine.CoreRegisters]life
 	slots    map[uint32]*slot
-	moves    []stackMove // those not yet undone
-	highest  uint32      // of the stack pointer
-	sp       uint32      // at the end
+	moves    []stackMove
+	highest  uint32 // of the stack pointer
+	sp       uint32 // at the end
 	calls    map[uint32]event
 	lastCall event
 	returned life // of the address that its last return used
@@ -51,7 +51,8 @@ type slot struct {
 
 type stackMove struct {
 	event
-	by int32
+	by   int32
+	regs machine.RegSet
 }
 
 // follow replays a frame from its entry to a moment.
@@ -65,7 +66,7 @@ func (v *review) follow(f *machine.Frame, until int64) *activation {
 		v.recordStores(a, s, e)
 		v.recordWrites(a, s, e)
 		v.recordControl(a, s, e)
-		a.moveStack(e, v.m.R[v.isa.SP])
+		a.moveStack(e, v.m.R[v.isa.SP], v.transferred(s))
 		if s.Called {
 			v.passCall(a, e, depth, until)
 		}
@@ -83,11 +84,18 @@ func (a *activation) holdsCallers(r machine.Reg) bool {
 	return !l.lastWrite.happened || l.lastWrite == l.restore
 }
 
+// owed reports whether an activation must give a register's value back.
+func (v *review) owed(a *activation, r machine.Reg) bool {
+	return a.frame.Preserved.Has(r) || r == v.isa.Link
+}
+
 func (v *review) recordStores(a *activation, s *machine.Step, e event) {
 	for _, access := range s.Accesses {
 		address, r := access.Address&^3, access.Reg
 		switch old := a.slots[address]; {
 		case !access.Store:
+		case old != nil && v.owed(a, old.reg) && !a.regs[old.reg].restore.happened && !v.owed(a, r):
+			old.store = e
 		case r < machine.CoreRegisters && access.Size == 4 && a.holdsCallers(r) && (!a.regs[r].save.happened || v.inStack(address)):
 			a.slots[address] = &slot{saved: true, reg: r, save: e}
 			if !a.regs[r].save.happened {
@@ -146,7 +154,7 @@ func (v *review) recordControl(a *activation, s *machine.Step, e event) {
 	if !s.Branched || s.Called || s.Returned || s.IsReturn {
 		return
 	}
-	if s.Next == a.frame.Return && !a.cameBack.happened {
+	if s.Next == a.frame.Return && !a.cameBack.happened && !v.recursive(a.frame) {
 		a.cameBack = e
 	}
 	tailCall := v.m.R[v.isa.SP] == a.frame.Regs[v.isa.SP] && v.m.R[v.isa.Link] == a.frame.Regs[v.isa.Link]
@@ -158,21 +166,30 @@ func (v *review) recordControl(a *activation, s *machine.Step, e event) {
 	}
 }
 
-// moveStack notes the stack pointer's new value. A move that undoes the one before it cancels it.
-func (a *activation) moveStack(e event, sp uint32) {
-	by := int32(sp - a.sp)
+// recursive reports whether a frame was called from its own subroutine, where a
+// branch to its return address may be an ordinary one.
+func (v *review) recursive(f *machine.Frame) bool {
+	caller, ok := v.program.SubroutineAt(f.Site)
+	return ok && caller.Entry == f.Entry
+}
+
+// moveStack notes the stack pointer's value after an instruction that moved some registers to or from memory.
+func (a *activation) moveStack(e event, sp uint32, regs machine.RegSet) {
+	if sp != a.sp {
+		a.moves = append(a.moves, stackMove{e, int32(sp - a.sp), regs})
+	}
 	a.sp, a.highest = sp, max(a.highest, sp)
-	if by == 0 {
-		return
+}
+
+// transferred returns the registers that a step loads or stores. A load of the program counter counts as the link register.
+func (v *review) transferred(s *machine.Step) (regs machine.RegSet) {
+	for _, access := range s.Accesses {
+		regs |= machine.SetOf(access.Reg)
 	}
-	sum := by
-	for i := len(a.moves) - 1; i >= max(len(a.moves)-machine.CoreRegisters, 0); i-- {
-		if sum += a.moves[i].by; sum == 0 {
-			a.moves = a.moves[:i]
-			return
-		}
+	if regs&^v.isa.Tracked != 0 && s.IsReturn {
+		regs = regs&v.isa.Tracked | machine.SetOf(v.isa.Link)
 	}
-	a.moves = append(a.moves, stackMove{e, by})
+	return regs
 }
 
 // passCall goes past the call that the step e made.
@@ -184,7 +201,7 @@ func (v *review) passCall(a *activation, e event, depth int, until int64) {
 	}
 	sp := v.m.R[v.isa.SP]
 	a.upset = a.upset || !callee.StackVaries && sp != a.sp+uint32(callee.StackDelta)
-	a.moveStack(e, sp)
+	a.moveStack(e, sp, 0)
 	for r := range v.isa.Tracked.All() {
 		a.regs[r].servedSince = true
 		if r != v.isa.SP && !callee.Preserved.Has(r) && v.m.R[r] != callee.Regs[r] {

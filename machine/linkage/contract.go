@@ -81,5 +81,11 @@ func (c *Convention) Rules(program Program) machine.Rules {
 		Dangerous: c.Dangerous,
 		Alignment: c.Alignment,
 		Promise:   func(entry uint32) machine.Promise { return c.ContractAt(program, entry).Promise },
+		Named: func(pc uint32) (regs machine.RegSet) {
+			for _, r := range registersIn(c.isa, program.PlaceAt(pc).Text) {
+				regs |= machine.SetOf(r)
+			}
+			return regs
+		},
 	}
 }

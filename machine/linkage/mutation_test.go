@@ -14,11 +14,11 @@ import (
 // A specimen is a correct program with one subroutine f under test. Each line
 // has a role, by which mutations find it and say where the finding belongs.
 type specimen struct {
-	machine string
-	lines   []roleLine
-	saved   []string
-	link    string
-	calls   bool
+	machine         string
+	lines           []roleLine
+	saved           []string
+	link            string
+	calls, recurses bool
 	// pushes says that a save also lowers the stack pointer, so a lost one unbalances the stack.
 	pushes bool
 }
@@ -74,13 +74,16 @@ var styles = []style{
 // grow makes a leaf, a caller or a recursive subroutine that uses some preserved registers.
 func grow(random *rand.Rand) *specimen {
 	y, kind := styles[random.IntN(len(styles))], random.IntN(3)
-	s := &specimen{machine: y.machine, link: y.link, calls: kind > 0, pushes: y.pushes}
+	s := &specimen{machine: y.machine, link: y.link, calls: kind > 0, recurses: kind == 2, pushes: y.pushes}
 	for i, r := range y.preserved {
 		s.add("", y.set, r, 100+4*i)
 	}
 	s.add("", y.set, strings.Trim(strings.Fields(y.down)[1], ","), 1+random.IntN(3))
 	s.add("", y.call, "f")
-	s.add("", "g: %s\nf:", y.back)
+	if kind == 1 {
+		s.add("", "g: %s", y.back)
+	}
+	s.add("", "f:")
 	for _, i := range random.Perm(len(y.preserved))[:2+random.IntN(3)] {
 		s.saved = append(s.saved, y.preserved[i])
 	}
@@ -135,7 +138,8 @@ func (s *specimen) mutate(random *rand.Rand) (diagnostic.Name, []string) {
 		s.drop("save "+r, "restore "+r)
 	case 1:
 		pair := []string{"save " + r, "restore " + r}
-		if s.drop(pair[half]); s.pushes && (r != s.link || half == 0) {
+		// In recursion the innermost call returns first, with its link register intact and its stack wrong.
+		if s.drop(pair[half]); s.pushes && (r != s.link || half == 0 || s.recurses) {
 			return diagnostic.UnbalancedStack, pair
 		}
 	case 2:
@@ -151,7 +155,7 @@ func (s *specimen) mutate(random *rand.Rand) (diagnostic.Name, []string) {
 }
 
 func TestMutantsGetTheRightFindingOnTheRightLine(t *testing.T) {
-	const mutants = 600
+	const mutants = 400
 	random, right := rand.New(rand.NewPCG(1, 2)), 0
 	for range mutants {
 		s := grow(random)

@@ -1,8 +1,6 @@
 package linkage
 
 import (
-	"slices"
-
 	"asmbook/machine"
 	"asmbook/machine/diagnostic"
 )
@@ -13,7 +11,7 @@ func (v *review) resultUnset(s *machine.Suspicion) {
 	sub, _ := v.program.SubroutineAt(frame.Entry)
 	for r := range s.Regs.All() {
 		// With no heading to say otherwise, a register that the caller has just set is an argument.
-		if !sub.Header.HasArguments && slices.Contains(v.convention.Arguments, r) && v.wasPassed(frame, r) {
+		if !sub.Header.HasArguments && v.takes(frame, r) && v.wasPassed(frame, r) {
 			continue
 		}
 		if !v.isNew(cause{diagnostic.ResultNotSet, frame.Entry, r}) {
@@ -46,7 +44,7 @@ func (v *review) resultRestored(s *machine.Suspicion) {
 	}
 	l := &v.follow(frame, s.At+1).regs[r]
 	// An argument that was only borrowed, as strcpy borrows its destination, is rightly restored.
-	borrowed := l.servedSince && slices.Contains(v.convention.ContractAt(v.program, frame.Entry).Arguments, r)
+	borrowed := l.servedSince && v.takes(frame, r)
 	if !l.computed.happened || l.lastWrite != l.restore || l.computedAs == frame.Regs[r] || borrowed {
 		return
 	}

@@ -170,8 +170,8 @@ func (v *review) openCalls() {
 	}
 	for i := range min(len(frames), maxOpenCalls) {
 		f := &frames[i]
-		if caller, ok := v.program.SubroutineAt(f.Site); ok && caller.Entry == f.Entry || f.Site == v.m.Map.End {
-			continue // in recursion, a branch to the return address may be an ordinary one
+		if f.Site == v.m.Map.End {
+			continue
 		}
 		cameBack := v.follow(f, min(end, f.At+recentSteps)).cameBack
 		if cameBack.happened || stop.Reason == machine.Finished && !v.program.PlaceAt(stop.PC).Known() && i == len(frames)-1 {

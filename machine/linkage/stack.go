@@ -29,7 +29,7 @@ func (v *review) unbalanced(a *activation, s *machine.Suspicion) {
 		v.moveTo(s.At + 1)
 		a.sp = v.m.R[v.isa.SP]
 	}
-	off, sp, moves := v.imbalance(a), v.isa.Name(v.isa.SP), totals(a.moves)
+	off, sp, moves := v.imbalance(a), v.isa.Name(v.isa.SP), totals(unmatched(a.moves))
 	where, than, culprit := "lower", "on entry", s.PC
 	if off > 0 {
 		where = "higher"
@@ -53,6 +53,44 @@ func (v *review) unbalanced(a *activation, s *machine.Suspicion) {
 	pops, pushes := (a.highest-a.frame.Regs[v.isa.SP])/4, (a.highest-a.sp)/4
 	f.Advisef("Pop exactly what was pushed, on every path to a return. If it passes values on the stack on purpose, say so in the header: %s",
 		v.header(a.frame.Entry, fmt.Sprintf("Stack: pops %d, pushes %d", pops, pushes)))
+}
+
+// unmatched returns the moves that no other undoes. Pushes and pops of the same
+// registers are paired first, so that it is the odd one out that remains.
+func unmatched(moves []stackMove) (left []stackMove) {
+	type shape struct {
+		by   int32
+		regs machine.RegSet
+	}
+	open, paired := map[shape][]int{}, map[int]bool{}
+	for i, move := range moves {
+		opposite := shape{-move.by, move.regs}
+		if n := len(open[opposite]); n > 0 {
+			paired[i], paired[open[opposite][n-1]], open[opposite] = true, true, open[opposite][:n-1]
+		} else {
+			open[shape{move.by, move.regs}] = append(open[shape{move.by, move.regs}], i)
+		}
+	}
+	// Of the rest, a stretch that brings the stack pointer back to an earlier level cancels out.
+	var level int32
+	lengthAt := map[int32]int{0: 0}
+	for i, move := range moves {
+		if paired[i] {
+			continue
+		}
+		left, level = append(left, move), level+move.by
+		length, seen := lengthAt[level]
+		if !seen {
+			lengthAt[level] = len(left)
+			continue
+		}
+		for at := level; len(left) > length+1; left = left[:len(left)-1] {
+			at -= left[len(left)-1].by
+			delete(lengthAt, at)
+		}
+		left = left[:length]
+	}
+	return left
 }
 
 // totals adds up the moves of each instruction.
@@ -82,7 +120,7 @@ func (v *review) misalignedCall(s *machine.Suspicion) {
 		return
 	}
 	odd := stackMove{event: event{pc: s.PC}}
-	for _, move := range v.follow(caller, s.At).moves {
+	for _, move := range unmatched(v.follow(caller, s.At).moves) {
 		if uint32(move.by)%align != 0 {
 			odd = move
 		}

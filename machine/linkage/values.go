@@ -101,7 +101,11 @@ func (v *review) staleUse(s *machine.Suspicion, r machine.Reg) {
 	}
 	caller, callee := &then[shared-1], &then[shared]
 	set := v.callersWrite(callee, r)
-	given := shared > 1 && slices.Contains(v.convention.ContractAt(v.program, caller.Entry).Arguments, r)
+	// The caller passes the value on if the reader takes it as an argument, and was given it if it does.
+	if len(now) > shared && !v.takes(&now[shared], r) {
+		return
+	}
+	given := shared > 1 && v.takes(caller, r)
 	if !given && (!set.happened || set.at < caller.At) || !v.isNew(cause{diagnostic.StaleRegister, callee.Site, r}) {
 		return
 	}
@@ -114,6 +118,11 @@ func (v *review) staleUse(s *machine.Suspicion, r machine.Reg) {
 	if sub, ok := v.program.SubroutineAt(callee.Entry); ok && !sub.Library {
 		f.Advice += " If it is a result, say so in the header: " + v.header(callee.Entry, "Return: "+name)
 	}
+}
+
+// takes reports whether a register is one of a frame's arguments.
+func (v *review) takes(f *machine.Frame, r machine.Reg) bool {
+	return slices.Contains(v.convention.ContractAt(v.program, f.Entry).Arguments, r)
 }
 
 func (v *review) dangerousUse(s *machine.Suspicion) {

@@ -2,6 +2,7 @@ package linkage
 
 import (
 	"fmt"
+	"iter"
 	"strings"
 	"unicode"
 
@@ -53,14 +54,29 @@ func (f *finding) hurt(use event, r machine.Reg, says string) *finding {
 // code returns instructions in the letter case that the story's lines use for registers.
 func (f *finding) code(instructions string) string {
 	for _, note := range f.Story {
-		code, _, _ := strings.Cut(strings.NewReplacer("@", ";", "//", ";").Replace(note.Place.Text), ";")
-		for word := range strings.FieldsFuncSeq(code, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) }) {
-			if r, ok := f.v.isa.Lookup(word); ok && r.Kind == machine.Integer && unicode.IsLower(rune(word[0])) {
+		for word := range registersIn(f.v.isa, note.Place.Text) {
+			if word == strings.ToLower(word) {
 				return strings.ToLower(instructions)
 			}
 		}
 	}
 	return instructions
+}
+
+// registersIn yields the words of a source line, short of its comment, that name core registers.
+func registersIn(isa *machine.ISA, line string) iter.Seq2[string, machine.Reg] {
+	for _, comment := range []string{"@", ";", "//", "# "} {
+		line, _, _ = strings.Cut(line, comment)
+	}
+	parts := func(c rune) bool { return c != '$' && c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) }
+	return func(yield func(string, machine.Reg) bool) {
+		for word := range strings.FieldsFuncSeq(line, parts) {
+			r, ok := isa.Lookup(word)
+			if ok && r.Kind == machine.Integer && !unicode.IsDigit(rune(word[0])) && !yield(word, r.Slot) {
+				return
+			}
+		}
+	}
 }
 
 // toLabel is code for an idiom that names a label, whose own case must stay.
