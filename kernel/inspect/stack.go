@@ -247,7 +247,7 @@ func (in Inspector) slot(t *tracker, e extent, address uint32) view.Slot {
 	frame := &in.Machine.Frames()[e.frame]
 	if reg == in.isa().Link || e.depth > 0 && word == frame.Return && word >= smallestPointer {
 		if back, ok := in.returnAddress(word); ok {
-			slot.Value, slot.Meaning = back, back.Label
+			slot.Value, slot.Meaning = back, back.Label+" (saved "+in.isa().Name(reg)+")"
 			return slot
 		}
 	}

@@ -34,6 +34,9 @@ func (in Inspector) Value(word uint32) view.Value {
 		if data.Space || data.Type == assembler.Text {
 			v.Literal = in.stringAt(word)
 		}
+		if v.Literal != "" && !data.Place.Known() {
+			v.Label = "" // a string that was passed in says more than the name made up for it
+		}
 	} else if label := in.Program.LabelAt(word); label != "" {
 		v.Pointer, v.Label = true, label
 	} else if in.onStack(word) || in.Machine.Memory().TagAt(word).IsSet() && !in.Program.PlaceAt(word).Known() {

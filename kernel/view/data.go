@@ -26,7 +26,7 @@ type Change struct {
 func (d Data) layout() []part {
 	table := Table{
 		Title:   Say(Strong, "Data").Add(Faint, " that changed"),
-		Columns: []Column{{Name: "Label"}, {Name: "Type"}, {Name: "Before"}, {Name: "After"}},
+		Columns: []Column{{Name: "Label"}, {Name: "Type"}, {Name: "Before"}, {Name: "After", Apart: true}},
 	}
 	for _, change := range d.Changes {
 		table.Rows = append(table.Rows, change.row())

@@ -105,6 +105,9 @@ func (g grid) cellHTML(p *page, cell Cell, column int, tag string, low bool) {
 		p.raw(`<td style="padding:0`, css, `"></td>`)
 		return
 	}
+	if g.Columns[column].Apart {
+		css += ";padding-left:22px"
+	}
 	if low && cell.Label == "" {
 		css += ";vertical-align:bottom"
 	}

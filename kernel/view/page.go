@@ -16,7 +16,10 @@ const (
 )
 
 // A page collects HTML. Only line and escaped may be given a user's text.
-type page struct{ strings.Builder }
+type page struct {
+	strings.Builder
+	inPre bool
+}
 
 func renderHTML(parts []part) string {
 	if len(parts) == 0 {
@@ -126,10 +129,10 @@ func (s Style) css() string {
 }
 
 // escaped writes a user's text. MathJax would typeset `$t0, 4($sp)` and `\(`,
-// but never looks inside a code element.
+// but never looks inside a code or pre element.
 func (p *page) escaped(text string) {
 	text = html.EscapeString(legible(text))
-	if strings.ContainsAny(text, `$\`) {
+	if !p.inPre && strings.ContainsAny(text, `$\`) {
 		p.raw(`<code style="background:none;padding:0;font:inherit">`, text, `</code>`)
 		return
 	}

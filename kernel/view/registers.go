@@ -35,7 +35,7 @@ func (r Registers) layout() []part {
 func (r Registers) changes() Table {
 	table := Table{
 		Title:   Say(Strong, "Registers").Add(Faint, " that changed"),
-		Columns: []Column{{Name: "Name"}, {}, {Name: "Before"}, {Name: "After"}},
+		Columns: []Column{{Name: "Name"}, {}, {Name: "Before"}, {Name: "After", Apart: true}},
 		Limit:   maxRegisters,
 	}
 	before := widest(r.Rows, func(reg Register) Value { return reg.Before })

@@ -1,5 +1,7 @@
 package view
 
+import "strings"
+
 // A Moment says when a stack table was taken.
 type Moment uint8
 
@@ -32,7 +34,7 @@ type Frame struct {
 type Slot struct {
 	Address uint32
 	Value   Value
-	Meaning string // "saved R4", "return to main, line 3"
+	Meaning string // "saved R4", "return to main, line 3 (saved LR)"
 	Unset   bool   // nothing has been stored here
 	Omitted int    // if not 0, this stands for so many words that are left out
 }
@@ -80,7 +82,9 @@ func (s Stack) row(slot Slot) Row {
 	case !slot.Value.Pointer:
 		decimal = Say(Plain, slot.Value.Decimal())
 	}
-	if !slot.Value.Return {
+	if slot.Value.Return {
+		meaning = meaning.Add(Faint, strings.TrimPrefix(slot.Meaning, slot.Value.Label))
+	} else {
 		meaning = join(Span{Text: " "}, Say(Plain, slot.Meaning), meaning)
 	}
 	return Cells(nil, Say(Faint, address(slot.Address)), hex, decimal, s.marked(slot, meaning))
@@ -93,10 +97,13 @@ func (s Slot) gap() Line {
 	return gap(s.Omitted, "word")
 }
 
-// marked adds an arrow to what is said of the slot that the stack pointer is at.
+// marked adds where the stack pointer is, if that is at the slot or above it.
 func (s Stack) marked(slot Slot, line Line) Line {
-	if slot.Address != s.Top&^3 {
-		return line
+	switch top := s.Top &^ 3; {
+	case slot.Address == top:
+		return join(Span{Text: " "}, line, Say(Strong, "← "+s.Pointer))
+	case slot.Address < top:
+		return line.Add(Faint, ", below "+s.Pointer)
 	}
-	return join(Span{Text: " "}, line, Say(Strong, "← "+s.Pointer))
+	return line
 }

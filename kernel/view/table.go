@@ -23,6 +23,7 @@ type Table struct {
 type Column struct {
 	Name  string
 	Right bool
+	Apart bool // leave more room to its left
 }
 
 // A Row is a table's cells. With fewer cells than there are columns, the last

@@ -37,19 +37,19 @@ func (t Trace) layout() []part {
 
 func stepTable(steps []Step) Table {
 	table := Table{Limit: 400, Columns: []Column{
-		{Name: "Step", Right: true}, {Name: "Line"}, {Name: "Instruction"}, {Name: "What it did"},
+		{Name: "Step", Right: true}, {Name: "Line"}, {Name: "Instruction"}, {Name: "Assembled as"}, {Name: "What it did"},
 	}}
-	var last diagnostic.Place
+	var last Step
 	for _, step := range steps {
 		table.Rows = append(table.Rows, step.row(last))
 		if step.Place.Known() {
-			last = step.Place
+			last = step
 		}
 	}
 	return table
 }
 
-func (s Step) row(last diagnostic.Place) Row {
+func (s Step) row(last Step) Row {
 	const deepestIndent = 6
 	if s.Turns > 0 {
 		return Cells(nil, gap(s.Turns, "turn").Add(Faint, " of this loop ("+Count(s.Folded, "instruction")+")"))
@@ -57,13 +57,14 @@ func (s Step) row(last diagnostic.Place) Row {
 	if s.Folded > 0 {
 		return Cells(nil, gap(s.Folded, "instruction"))
 	}
-	source := Say(Faint, strings.Repeat("│ ", min(s.Depth, deepestIndent))).Add(Plain, instruction(s.Place))
-	if s.Real != "" && s.Place.Known() {
-		source = source.Add(Faint, " as "+s.Real)
-	} else {
-		source = source.Add(Plain, s.Real)
+	number, bars := Say(Faint, grouped(s.Number)), Say(Faint, strings.Repeat("│ ", min(s.Depth, deepestIndent)))
+	switch {
+	case !s.Place.Known():
+		return Cells(number, nil, bars.Add(Plain, s.Real), nil, s.effect())
+	case s.Real != "" && s.Place.SameLine(last.Place) && s.Number == last.Number+1 && s.Real != last.Real:
+		return Cells(number, nil, bars, Say(Plain, s.Real), s.effect())
 	}
-	return Cells(Say(Faint, grouped(s.Number)), lineAfter(s.Place, last), source, s.effect())
+	return Cells(number, lineAfter(s.Place, last.Place), bars.Add(Plain, instruction(s.Place)), Say(Plain, s.Real), s.effect())
 }
 
 // lineAfter names a line, with its cell or file only if the last had another.

@@ -170,10 +170,12 @@ type preformatted []Line
 
 func (lines preformatted) html(p *page) {
 	p.raw(`<pre style="margin:2px 0;background:none;white-space:pre">`)
+	p.inPre = true
 	for _, line := range lines {
 		p.line(line, true)
 		p.raw("\n")
 	}
+	p.inPre = false
 	p.raw(`</pre>`)
 }
 

@@ -93,7 +93,7 @@ func TestUsersTextStaysText(t *testing.T) {
 			t.Errorf("%s: a control code or a stray byte got through", name)
 		}
 		for _, node := range nodes {
-			if strings.ContainsAny(node.text, `$\`) && !slices.Contains(node.inside, "code") {
+			if strings.ContainsAny(node.text, `$\`) && !slices.Contains(node.inside, "code") && !slices.Contains(node.inside, "pre") {
 				t.Errorf("%s: MathJax would typeset %q", name, node.text)
 			}
 		}
