@@ -16,12 +16,13 @@ import (
 func Listing(isa *machine.ISA, title string, lines []link.Line) view.Listing {
 	listing := view.Listing{Title: title}
 	var last diagnostic.Place
+	r := &reader{isa: isa}
 	for i, line := range lines {
 		shared := i > 0 && sharesLine(lines[i-1], line) || i+1 < len(lines) && sharesLine(line, lines[i+1])
 		if isLabel(line) && (line.Item.Label.Internal || i+1 < len(lines) && placeOf(lines[i+1]).SameLine(line.Item.Place)) {
 			continue
 		}
-		rows := rowsOf(isa, line, shared)
+		rows := r.rows(line, shared)
 		if place := placeOf(line); len(rows) > 0 && place.Known() && !place.SameLine(last) {
 			rows[0].Place, last = place, place
 		}
@@ -48,14 +49,14 @@ func sharesLine(a, b link.Line) bool {
 	return isInstruction(a) && isInstruction(b) && a.Item.Place.SameLine(b.Item.Place)
 }
 
-func rowsOf(isa *machine.ISA, line link.Line, shared bool) (rows []view.ListingRow) {
+func (r *reader) rows(line link.Line, shared bool) (rows []view.ListingRow) {
 	if !isInstruction(line) {
 		if line.Size == 0 && !isLabel(line) {
 			return nil
 		}
-		return []view.ListingRow{{Address: line.Address, Code: dataCode(isa, line), Expansion: line.Note}}
+		return []view.ListingRow{{Address: line.Address, Code: dataCode(r.isa, line), Expansion: line.Note}}
 	}
-	descriptions, at := describeAll(isa, line), line.Address
+	descriptions, at := r.read(line), line.Address
 	for _, description := range descriptions {
 		row := view.ListingRow{Address: at, Code: description.Hex}
 		if shared || line.Item.Pseudo || len(descriptions) > 1 {
@@ -66,15 +67,24 @@ func rowsOf(isa *machine.ISA, line link.Line, shared bool) (rows []view.ListingR
 	return rows
 }
 
-// describeAll reads the real instructions that a line became.
-func describeAll(isa *machine.ISA, line link.Line) (descriptions []machine.Description) {
+// A reader describes instructions in order, since one may change how the next reads.
+type reader struct {
+	isa  *machine.ISA
+	last machine.Description
+}
+
+// read returns the real instructions that a line became.
+func (r *reader) read(line link.Line) (descriptions []machine.Description) {
 	for offset := 0; offset < len(line.Bytes); {
-		code := line.Bytes[offset:]
-		description, ok := isa.Describe(code, line.Address+uint32(offset)|uint32(line.Item.Mode))
+		code, describe := line.Bytes[offset:], r.last.Next
+		if describe == nil {
+			describe = r.isa.Describe
+		}
+		description, ok := describe(code, line.Address+uint32(offset)|uint32(line.Item.Mode))
 		if !ok || description.Size == 0 {
 			description = machine.Description{Size: len(code), Hex: fmt.Sprintf("% X", code)}
 		}
-		descriptions, offset = append(descriptions, description), offset+description.Size
+		descriptions, offset, r.last = append(descriptions, description), offset+description.Size, description
 	}
 	return descriptions
 }
@@ -106,12 +116,13 @@ func dataCode(isa *machine.ISA, line link.Line) string {
 func Encoding(isa *machine.ISA, lines []link.Line) view.Block {
 	const most = 16
 	var blocks view.Blocks
+	r := &reader{isa: isa}
 	for _, line := range lines {
 		if !isInstruction(line) {
 			continue
 		}
 		code := line.Bytes
-		for _, description := range describeAll(isa, line) {
+		for _, description := range r.read(line) {
 			encoding := view.Encoding{Instruction: description.Text, Code: description.Hex, Bytes: code[:description.Size]}
 			for _, field := range description.Fields {
 				encoding.Fields = append(encoding.Fields, view.Field(field))

@@ -163,7 +163,9 @@ func (in Inspector) step(step *machine.Step) view.Step {
 	line, _ := in.Program.LineAt(step.PC &^ 1)
 	if shown.Place = placeOf(line); step.Routine != nil {
 		shown.Real = step.Routine.Name + " (library)"
-	} else if !isInstruction(line) || in.oneOfSeveral(line, step) {
+	} else if isInstruction(line) {
+		shown.Real = in.partOf(line, step)
+	} else {
 		shown.Real = in.describe(step.PC).Text
 	}
 	shown.Changes = append(in.registersWritten(step), in.wordsStored(step)...)
@@ -176,11 +178,23 @@ func (in Inspector) step(step *machine.Step) view.Step {
 	return shown
 }
 
-// oneOfSeveral reports whether a step's source line became other instructions too.
-func (in Inspector) oneOfSeveral(line link.Line, step *machine.Step) bool {
+// partOf returns a step's real instruction, if its source line became several.
+func (in Inspector) partOf(line link.Line, step *machine.Step) string {
 	before, _ := in.Program.LineAt(line.Address - 1)
 	after, _ := in.Program.LineAt(line.Address + line.Size)
-	return line.Size > step.Size || sharesLine(before, line) || sharesLine(line, after)
+	r, at := &reader{isa: in.isa()}, line.Address
+	if sharesLine(before, line) {
+		r.read(before)
+	} else if line.Size <= step.Size && !sharesLine(line, after) {
+		return ""
+	}
+	for _, description := range r.read(line) {
+		if at == step.PC&^1 {
+			return description.Text
+		}
+		at += uint32(description.Size)
+	}
+	return ""
 }
 
 func (in Inspector) flow(step *machine.Step) string {

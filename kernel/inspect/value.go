@@ -38,7 +38,8 @@ func (in Inspector) Value(word uint32) view.Value {
 			v.Label = "" // a string that was passed in says more than the name made up for it
 		}
 	} else if label := in.Program.LabelAt(word); label != "" {
-		v.Pointer, v.Label = true, label
+		// Code starts at a round address, which a program is likelier to have computed than taken.
+		v.Pointer, v.Label = word&(word-1) != 0, label
 	} else if in.onStack(word) || in.Machine.Memory().TagAt(word).IsSet() && !in.Program.PlaceAt(word).Known() {
 		v.Pointer, v.Literal = true, in.stringAt(word)
 	}

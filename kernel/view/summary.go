@@ -69,6 +69,9 @@ func (v Value) otherForms() string {
 	if form == v.String() && !v.Pointer {
 		form = v.Decimal()
 	}
+	if v.Pointer && v.Bits&(v.Bits-1) == 0 {
+		form += " = " + v.Decimal() // a power of two may be an address only by chance
+	}
 	if v.Literal == "" || v.Literal == v.String() {
 		return form
 	}

@@ -74,7 +74,7 @@ func decimalFloat(number float64, bits int) string {
 func (v Value) String() string {
 	const everyday = 1 << 24
 	switch {
-	case v.Label != "":
+	case v.Pointer && v.Label != "":
 		return v.Label
 	case v.Pointer && v.Literal != "":
 		return v.Literal
@@ -99,7 +99,7 @@ func looksLikePattern(digits string) bool {
 // hint says what else the value is: `→ greeting "Hello"`, or `'A'`.
 func (v Value) hint() Line {
 	hint := join(Span{Text: " "}, Say(Code, v.Label), Say(Code, v.Literal))
-	if v.Pointer && !v.Return && len(hint) > 0 {
+	if (v.Pointer || v.Label != "") && !v.Return && len(hint) > 0 {
 		return append(Say(Faint, "→ "), hint...)
 	}
 	return hint
