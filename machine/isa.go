@@ -119,6 +119,7 @@ type Map struct {
 	StackTop         uint32 // the stack pointer's first value
 	End              uint32 // the link register's first value; reaching it ends a run
 	NullGuard        uint32 // loads and stores below this address are faults
+	System           uint32 // if not 0, code from here up is the operating system's, and may use its registers
 	Preset           map[Reg]uint32
 	Devices          []Device
 }

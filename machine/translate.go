@@ -121,7 +121,7 @@ func (t *translator) instruction(spot Spot) (ends bool) {
 // dangerous returns the dangerous registers that the programmer used in the decoded instruction.
 func (t *translator) dangerous(spot Spot) RegSet {
 	rules := &t.m.rules
-	if rules.Dangerous == 0 {
+	if system := t.m.Map.System; rules.Dangerous == 0 || system != 0 && t.at.pc >= system {
 		return 0
 	}
 	reads, writes := t.in.Effects()

@@ -21,25 +21,44 @@ func Blame(fault *diagnostic.Diagnostic, findings diagnostic.List) {
 // recentSteps is how far before the end of a run a bad value is followed.
 const recentSteps = 20_000
 
+// A badValue is one that a finding has been given about, and where it was first used.
+type badValue struct {
+	at  int64
+	reg machine.Reg
+}
+
+// spread returns the registers whose values at a moment derive from a bad one, if that is recent.
+func (v *review) spread(bad badValue, moment int64) machine.RegSet {
+	if moment < bad.at || moment-bad.at > recentSteps {
+		return 0
+	}
+	tainted := machine.SetOf(bad.reg)
+	for s := range v.steps(bad.at, moment) {
+		if s.Reads&tainted != 0 {
+			tainted |= s.Writes
+		} else {
+			tainted &^= s.Writes
+		}
+	}
+	return tainted
+}
+
+// explained reports whether the instruction at a moment works from a value that has a finding already.
+func (v *review) explained(moment int64, reads machine.RegSet) bool {
+	return slices.ContainsFunc(v.badValues, func(bad badValue) bool { return v.spread(bad, moment)&reads != 0 })
+}
+
 // ledToStop reports whether the use of a bad value in r is why the run failed:
 // the failing access took its address from it, or the endless loop keeps using it.
-func (v *review) ledToStop(use event, r machine.Reg) (led bool) {
+func (v *review) ledToStop(use event, r machine.Reg) bool {
 	stop, end := v.run.Last(), v.run.Frontier()
 	switch {
 	case stop.Over() || stop.Reason == machine.Breakpoint:
 		return false
 	case use.at == end:
 		return true
-	case stop.Access != nil && end-use.at < recentSteps:
-		tainted := machine.SetOf(r)
-		for s := range v.steps(use.at, end) {
-			if s.Reads&tainted != 0 {
-				tainted |= s.Writes
-			} else {
-				tainted &^= s.Writes
-			}
-		}
-		return tainted.Has(stop.Access.Base)
+	case stop.Access != nil:
+		return v.spread(badValue{use.at, r}, end).Has(stop.Access.Base)
 	case stop.Reason == machine.Faulted && stop.Fault.Name != diagnostic.StackOverflow:
 		return false
 	}

@@ -17,8 +17,9 @@ type review struct {
 	program    Program
 	convention *Convention
 
-	findings diagnostic.List
-	causes   map[cause]bool
+	findings  diagnostic.List
+	badValues []badValue
+	causes    map[cause]bool
 	// derailed means that control has gone astray, so the frames no longer match
 	// the program, and whatever else looks wrong follows from that.
 	derailed bool
@@ -41,7 +42,9 @@ func Review(run *machine.Run, program Program, convention *Convention) diagnosti
 	v := &review{replayer: newReplayer(run), program: program, convention: convention, causes: map[cause]bool{}}
 	defer run.MoveTo(run.Count())
 	suspicions := slices.Clone(run.Suspicions())
-	slices.SortStableFunc(suspicions, func(a, b machine.Suspicion) int { return cmp.Compare(a.At, b.At) })
+	slices.SortStableFunc(suspicions, func(a, b machine.Suspicion) int {
+		return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Kind, b.Kind))
+	})
 	for i := range suspicions {
 		if v.derailed || v.spent() || len(v.findings) >= MaxFindings {
 			return v.findings

@@ -66,6 +66,9 @@ func (v *review) unsetLoad(s *machine.Suspicion) {
 		return
 	}
 	single, stack := len(step.Accesses) == 1, v.inStack(s.Address)
+	if v.explained(s.At, step.Reads) {
+		return
+	}
 	use, survives := v.nextUse(r, s.At+1)
 	// A restore of what was never saved is for the findings about preserved registers.
 	restores := stack && load.depth > 0 && v.convention.Preserved.Has(r) && (!use.happened || use.depth < load.depth)

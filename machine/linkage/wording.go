@@ -46,6 +46,7 @@ func (f *finding) tellAt(pc uint32, format string, args ...any) *finding {
 // hurt ends the story with the use of a bad value in r, if there was one.
 func (f *finding) hurt(use event, r machine.Reg, says string) *finding {
 	if use.happened {
+		f.v.badValues = append(f.v.badValues, badValue{use.at, r})
 		f.Fatal = f.v.ledToStop(use, r)
 	}
 	return f.tell(use, "%s", says)
