@@ -14,9 +14,10 @@ type Suspicion struct {
 // A SuspicionKind says what the executor saw.
 type SuspicionKind uint8
 
-// The kinds of suspicion.
+// The kinds of suspicion. Of those about one instruction, causes come before their effects.
 const (
-	UnsetUse       SuspicionKind = iota // Regs were read, and nothing had set them
+	FellIn         SuspicionKind = iota // the instruction is a subroutine's first, and was reached from the one before it
+	UnsetUse                            // Regs were read, and nothing had set them
 	StaleUse                            // Regs were read, and a callee had overwritten them
 	UnsetLoad                           // Regs was loaded from Address, which nothing had set
 	NotPreserved                        // Frame returned with Regs changed or written blind, or the stack pointer among them
@@ -27,7 +28,6 @@ const (
 	CallerSlot                          // a store overwrote Address, which held Frame's Regs as on entry
 	MisalignedCall                      // the stack pointer was not aligned at a call
 	DangerousUse                        // the dangerous Regs were read or written
-	FellIn                              // the instruction is a subroutine's first, and was reached from the one before it
 )
 
 // A few sightings at each place are kept, since the first may prove innocent.
