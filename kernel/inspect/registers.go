@@ -3,6 +3,8 @@ package inspect
 import (
 	"math"
 	"slices"
+	"sync"
+	"unicode"
 
 	"asmbook/kernel/view"
 	"asmbook/machine"
@@ -15,7 +17,7 @@ func (in Inspector) Registers() view.Registers {
 	shown := in.reading(&machine.Registers{}, func(r machine.Register) bool {
 		return r.Kind == machine.Integer || r.Kind == machine.ProgramCounter || bitsOf(now, r) != 0
 	})
-	return view.Registers{All: true, Rows: in.rows(shown, now), Flags: in.flags(now)}
+	return view.Registers{All: true, Rows: in.withCharacters(in.rows(shown, now)), Flags: in.flags(now)}
 }
 
 // Register returns one register's value.
@@ -24,7 +26,7 @@ func (in Inspector) Register(r machine.Register) view.Registers {
 	if isFlag(r) {
 		return view.Registers{All: true, Rows: []view.Register{{Name: r.Name, After: view.Value{Bits: bitsOf(now, r), Type: view.Byte}}}}
 	}
-	return view.Registers{All: true, Rows: in.rows([]machine.Register{r}, now)}
+	return view.Registers{All: true, Rows: in.withCharacters(in.rows([]machine.Register{r}, now))}
 }
 
 func (in Inspector) changedRegisters(before *machine.Snapshot) view.Block {
@@ -33,7 +35,7 @@ func (in Inspector) changedRegisters(before *machine.Snapshot) view.Block {
 		return r.Kind != machine.ProgramCounter && bitsOf(old, r) != bitsOf(now, r)
 	})
 	table := view.Registers{Flags: in.flags(old)}
-	for i, row := range in.rows(changed, old) {
+	for i, row := range in.withCharacters(in.rows(changed, old)) {
 		if slot := changed[i].Slot; slot == in.isa().SP {
 			row.Remark = movement(int32(now[slot] - old[slot]))
 		}
@@ -108,13 +110,42 @@ func (in Inspector) registerValue(regs *machine.Registers, r machine.Register) v
 func (in Inspector) rows(registers []machine.Register, old *machine.Registers) []view.Register {
 	rows := make([]view.Register, len(registers))
 	for i, r := range registers {
-		after := withCharacter(in.registerValue(in.Machine.Registers(), r))
+		after := in.registerValue(in.Machine.Registers(), r)
 		rows[i] = view.Register{
 			Name: r.Name, Alias: r.Number, Before: view.Value{Bits: bitsOf(old, r), Type: after.Type}, After: after,
 			Address: r.Kind == machine.ProgramCounter || r.Slot == in.isa().SP || after.Return,
 		}
 	}
 	return rows
+}
+
+// withCharacters shows values as characters where that helps: letters always,
+// and digits and punctuation if the run has just been handling characters.
+func (in Inspector) withCharacters(rows []view.Register) []view.Register {
+	handling := sync.OnceValue(func() (found bool) {
+		in.recently(func(step *machine.Step) { found = found || in.handlesCharacters(step) })
+		return found
+	})
+	for i, row := range rows {
+		if v := withCharacter(row.After); v != row.After && (unicode.IsLetter(rune(v.Bits)) || handling()) {
+			rows[i].After = v
+		}
+	}
+	return rows
+}
+
+// recently replays the last few steps of the run, if there is one.
+func (in Inspector) recently(visit func(*machine.Step)) {
+	if in.Run == nil {
+		return
+	}
+	defer in.bookmark()()
+	now := in.Run.Count()
+	in.Run.MoveTo(now - recentSteps)
+	in.replay(now, func(step *machine.Step) bool {
+		visit(step)
+		return true
+	})
 }
 
 // flags returns the condition flags, and any other status bit that is or was set.
@@ -185,19 +216,12 @@ func plausibleSingle(word uint32) bool {
 // instructions wrote as doubles, and which as singles.
 func (in Inspector) recentWidths() map[machine.Reg]bool {
 	widths := map[machine.Reg]bool{}
-	if in.Run == nil {
-		return widths
-	}
-	defer in.bookmark()()
-	now := in.Run.Count()
-	in.Run.MoveTo(now - recentSteps)
-	in.replay(now, func(step *machine.Step) bool {
+	in.recently(func(step *machine.Step) {
 		for slot := machine.Float; slot < machine.FlagN; slot++ {
 			if step.Before[slot] != in.Machine.R[slot] && step.Routine == nil {
 				widths[slot&^1] = in.wroteDouble(step, slot&^1)
 			}
 		}
-		return true
 	})
 	return widths
 }

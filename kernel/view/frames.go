@@ -29,8 +29,27 @@ type Snapshot struct {
 	Skipped uint64 // instructions since the last snapshot whose events are left out
 }
 
-// snapshotsAcross is how many columns fit a projected page.
-const snapshotsAcross = 4
+// pageWidth is how many characters fit beside the addresses on a projected page.
+const pageWidth = 106
+
+// fitting returns how many snapshots go in one table: at least one, and none after a gap.
+func fitting(snapshots []Snapshot) int {
+	width := 0
+	for i, snapshot := range snapshots {
+		if width += snapshot.width() + gutter; i > 0 && (width > pageWidth || snapshot.Skipped > 0) {
+			return i
+		}
+	}
+	return len(snapshots)
+}
+
+func (s Snapshot) width() int {
+	width := max(columns("00. "+s.Event), s.source().columns(), columns(s.Link))
+	for _, cell := range s.cells() {
+		width = max(width, cell.Line.columns())
+	}
+	return width
+}
 
 func (f Frames) layout() []part {
 	if len(f.Snapshots) == 0 && f.Unseen == 0 {
@@ -41,10 +60,7 @@ func (f Frames) layout() []part {
 		if skipped := f.Snapshots[first].Skipped; skipped > 0 {
 			blocks = append(blocks, Note(gap(skipped, "instruction")))
 		}
-		end := first + 1
-		for end < min(len(f.Snapshots), first+snapshotsAcross) && f.Snapshots[end].Skipped == 0 {
-			end++
-		}
+		end := first + fitting(f.Snapshots[first:])
 		blocks = append(blocks, f.table(first, f.Snapshots[first:end]))
 		first = end
 	}

@@ -98,8 +98,11 @@ func looksLikePattern(digits string) bool {
 
 // hint says what else the value is: `→ greeting "Hello"`, or `'A'`.
 func (v Value) hint() Line {
+	if !v.Pointer && v.Label == "" {
+		return Say(Code|Faint, v.Literal)
+	}
 	hint := join(Span{Text: " "}, Say(Code, v.Label), Say(Code, v.Literal))
-	if (v.Pointer || v.Label != "") && !v.Return && len(hint) > 0 {
+	if !v.Return && len(hint) > 0 {
 		return append(Say(Faint, "→ "), hint...)
 	}
 	return hint
