@@ -33,6 +33,16 @@ type splitter struct {
 	comments string // the characters that start a comment
 	count    int    // the cell's execution count
 	ignore   bool   // command lines are dropped
+	table    []command
+}
+
+func (s splitter) commandNamed(name string) *command {
+	for i := range s.table {
+		if strings.EqualFold(s.table[i].Name, name) {
+			return &s.table[i]
+		}
+	}
+	return nil
 }
 
 func (s splitter) split(text string) (c cell, problems diagnostic.List) {
@@ -42,7 +52,7 @@ func (s splitter) split(text string) (c cell, problems diagnostic.List) {
 	inComment := false
 	for i, line := range lines {
 		commented := inComment
-		if _, inComment = s.isCode(line, inComment); commented || !isCommand(line, first < i && i < last) {
+		if _, inComment = s.isCode(line, inComment); commented || !s.isCommand(line, first < i && i < last) {
 			continue
 		}
 		lines[i] = ""
@@ -64,7 +74,7 @@ func (s splitter) split(text string) (c cell, problems diagnostic.List) {
 // add files a command line under where it stands.
 func (s splitter) add(c *cell, place diagnostic.Place, codeAbove, codeBelow bool) *diagnostic.Diagnostic {
 	name, argument := cutCommand(place.Text)
-	command := commandNamed(name)
+	command := s.commandNamed(name)
 	if command == nil {
 		return unknownCommand(name)
 	}
@@ -105,7 +115,7 @@ func (s splitter) codeSpan(lines []string) (first, last int) {
 
 // isCode reports whether a line holds code, and whether a /* comment is open after it.
 func (s splitter) isCode(line string, inComment bool) (code, open bool) {
-	if !inComment && isCommand(line, false) {
+	if !inComment && s.isCommand(line, false) {
 		return false, false
 	}
 	for {
@@ -154,13 +164,13 @@ func (s splitter) withoutComment(line string) string {
 
 // isCommand reports whether a line is a command. Amid code only a known name
 // is, since a line of a macro may start with one of its %parameters.
-func isCommand(line string, amidCode bool) bool {
+func (s splitter) isCommand(line string, amidCode bool) bool {
 	line = strings.TrimSpace(line)
 	if !strings.HasPrefix(line, "%") {
 		return false
 	}
 	name, rest := cutCommand(line)
-	return !amidCode || commandNamed(name) != nil && !strings.HasPrefix(rest, ":")
+	return !amidCode || s.commandNamed(name) != nil && !strings.HasPrefix(rest, ":")
 }
 
 // cutCommand splits a line into a command's name, with its % signs, and what

@@ -169,15 +169,6 @@ func CommandNames() []string {
 	return names
 }
 
-func commandNamed(name string) *command {
-	for _, c := range commandTable() {
-		if strings.EqualFold(c.Name, name) {
-			return &c
-		}
-	}
-	return nil
-}
-
 func (c *command) isModifier() bool { return strings.HasPrefix(c.Name, "%%") }
 
 // check holds an argument against the syntax: present if required, absent if there is none.

@@ -123,7 +123,7 @@ func (e *execution) execute() error {
 }
 
 func (e *execution) split() (problems diagnostic.List) {
-	e.cell, problems = splitter{e.comments(), e.request.Count, e.request.Answer != nil}.split(withOwnMarkers(e.request.Code, e.target.Comment))
+	e.cell, problems = splitter{e.comments(), e.request.Count, e.request.Answer != nil, commandTable()}.split(withOwnMarkers(e.request.Code, e.target.Comment))
 	return problems
 }
 

@@ -57,7 +57,9 @@ func (d drawing) of(ctx context.Context, in inspect.Inspector) view.Block {
 func (e *execution) showRun() {
 	in := e.inspector()
 	for _, d := range e.pictures {
-		e.show(d.of(e.ctx, in))
+		if e.ctx.Err() == nil { // whoever interrupts wants an answer at once
+			e.show(d.of(e.ctx, in))
+		}
 	}
 	if slices.Contains(e.pictures, frames) {
 		e.show(in.ChangesWithoutStack())
