@@ -33,10 +33,14 @@ func CS241() *assembler.Language {
 	l.Syntax = assembler.Syntax{Comments: ";", DollarNames: true}
 	l.Instead = cs241Advice(d)
 	directives := assembler.Table{}
-	directives.Run(".word", func(s *assembler.Statement) { s.Data(assembler.Word) })
 	directives.Run(".import", func(s *assembler.Statement) { s.Names(s.DeclareExternal) })
 	directives.Run(".export", func(s *assembler.Statement) { s.Names(s.DeclareGlobal) })
 	l.Directives = directives
+	// A .word may be an instruction, so it goes to the reader, which knows what came before it.
+	l.IsMnemonic = func(word string) bool { return word == wordDirective || d.mnemonics[word] != nil }
+	l.NewReader = func() assembler.Reader { return &cs241Reader{reader: reader{dialect: d}, inCode: true} }
+	mnemonics := l.Mnemonics
+	l.Mnemonics = func() []string { return append(mnemonics(), wordDirective) }
 	return l
 }
 

@@ -24,6 +24,14 @@ func Manual() []machine.Help {
 	return manual
 }
 
+// CS241Manual explains every mnemonic of the cs241 machine.
+func CS241Manual() []machine.Help {
+	return append(mips.CS241().Manual(), machine.Help{
+		Mnemonic: wordDirective, Summary: "one word of memory", Forms: []string{".word number", ".word label"},
+		Effect: "holds the number, or the label's address; after lis, it is the value to load", Example: ".word 4",
+	})
+}
+
 // pseudoHelp explains the mnemonics that have no real form.
 func pseudoHelp() (manual []machine.Help) {
 	const two, three, test = "$t0, $t1", "$t0, $t1, $t2", "$t0, 10, done"

@@ -11,13 +11,11 @@ import (
 	"asmbook/machine/mips"
 )
 
-// place returns where an operand was written.
-func (r *reader) place(s *assembler.Statement, i int) diagnostic.Place {
-	if s.Failed() {
-		return diagnostic.Place{}
-	}
+// failAt fails, pointing at operand i.
+func (r *reader) failAt(s *assembler.Statement, i int, format string, args ...any) *diagnostic.Diagnostic {
 	s.Reset(r.marks[i][1])
-	return s.Since(r.marks[i][0])
+	place := s.Since(r.marks[i][0])
+	return s.Failf(format, args...).At(place)
 }
 
 // mismatch says why no rule fits, by the rule that came nearest.
@@ -86,18 +84,18 @@ func (r *reader) misfit(s *assembler.Statement, m *mnemonic, p *parameter, o *op
 	if p.class == generalClass && o.class == valueClass && !o.based {
 		if s.Reset(r.marks[i][0]); s.Peek().Kind == assembler.NameToken && r.isRegisterName("$"+s.Lower(s.Peek())) {
 			r.failAtRegister(s)
+			return
 		}
 	}
-	place := r.place(s, i)
 	_, known := o.value.Constant()
 	switch {
 	case p.suits(o) && p.even:
-		s.Failf("a double needs an even register, not $f%d", o.number()).At(place).
+		r.failAt(s, i, "a double needs an even register, not $f%d", o.number()).
 			Advisef("It takes two registers. Use $f%d, which includes $f%d.", o.number()-1, o.number())
 	case p.suits(o) && known:
-		s.Failf("%d is out of range for %s", o.number(), m.name).At(place).Advisef("Give a number from %d to %d.", p.least, p.most)
+		r.failAt(s, i, "%d is out of range for %s", o.number(), m.name).Advisef("Give a number from %d to %d.", p.least, p.most)
 	default:
-		s.Failf("%s needs %s here, not %s", m.name, p.described(), o.described()).At(place).Advisef("%s", r.misfitAdvice(m, p, o))
+		r.failAt(s, i, "%s needs %s here, not %s", m.name, p.described(), o.described()).Advisef("%s", r.misfitAdvice(m, p, o))
 	}
 }
 
@@ -113,6 +111,8 @@ func (r *reader) misfitAdvice(m *mnemonic, p *parameter, o *operand) string {
 		return "An offset must be a number. Add the two registers first, and put the sum in the brackets."
 	case p.based != absent && register:
 		return "To use the address in a register, put it in brackets: 0(" + r.set.Spell(mips.Operand{Kind: mips.Base}, uint32(o.number())) + ")."
+	case r.strict && p.based != absent && o.value.Label() != "":
+		return "Put the address in a register first: lis $4, then .word " + o.value.Label() + ". Then use 0($4)."
 	case r.strict && o.class == valueClass && p.name != "label" && (p.class == generalClass || o.value.Label() != ""):
 		return "Put the value in a register first: lis $4, then .word and the value on the next line."
 	case (m.name == "li" || m.name == "la") && register:

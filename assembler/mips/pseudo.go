@@ -15,7 +15,7 @@ const toAt = "@at"
 
 // pseudoInstructions expands what MARS has as MARS does, and the rest as SPIM or mipsy does.
 func pseudoInstructions() []pseudo {
-	return slices.Concat(moves(), arithmetic(), comparisons(), branches(), shorthands(),
+	return slices.Concat(moves(), arithmetic(), comparisons(), branches(), shorthands(), constantsFirst(),
 		accesses("lw sw lh lhu sh lb lbu sb lwl lwr swl swr ll sc", "rt"), accesses("lwc1 swc1", "ft"), accesses("ldc1 sdc1", "dt"),
 		compoundAccesses())
 }
@@ -33,7 +33,7 @@ func moves() []pseudo {
 		{"lui", "rt, imm", "lui rt, %lower(imm)"},
 		{"move copy", "rd, rs", "addu rd, $zero, rs"},
 		{"li.s", "fd, real", "li $at, %single(real); mtc1 $at, fd"},
-		{"li.d", "dd, real", "li $at, %first(real); mtc1 $at, dd; li $at, %second(real); mtc1 $at, dd+1"},
+		{"li.d", "dd, real", "li $at, %first(real); mtc1 $at, dd; li $at, %second(real); mthc1 $at, dd"},
 		{"mfc1.d", "rt, ds", "mfc1 rt, ds; mfc1 rt+1, ds+1"},
 		{"mtc1.d", "rt, ds", "mtc1 rt, ds; mtc1 rt+1, ds+1"},
 		{"push", "rs", "addiu $sp, $sp, -4; sw rs, 0($sp)"},
@@ -151,6 +151,17 @@ func shorthands() []pseudo {
 		{"not neg negu abs seb seh zeb zeh", "rd", "op rd, rd"},
 		{"add.s sub.s mul.s div.s", "fd, ft", "op fd, fd, ft"},
 		{"add.d sub.d mul.d div.d", "dd, dt", "op dd, dd, dt"},
+	}
+}
+
+// constantsFirst are mipsy's forms with a constant in place of the first source.
+func constantsFirst() []pseudo {
+	const operations = "add addu sub subu and or xor nor mul div divu rem remu mod modu slt sltu seq sne sgt sgtu sge sgeu sle sleu"
+	return []pseudo{
+		{operations, "rd, number, rt", "@at number; op rd, $at, rt"},
+		{"beq bne blt bltu bge bgeu bgt bgtu ble bleu", "number, rt, label", "@at number; op $at, rt, label"},
+		{"mult multu div divu", "number, rt", "@at number; op $at, rt"},
+		{"mthi mtlo", "number", "@at number; op $at"},
 	}
 }
 

@@ -30,7 +30,7 @@ func (r *reader) Instruction(s *assembler.Statement) {
 		return
 	}
 	if r.steps = r.steps[:0]; !r.expand(m, rule, written) {
-		s.Failf("%s uses the register after this one too, and there is none", m.name).At(r.place(s, 0)).Advisef("Choose an earlier register.")
+		r.failAt(s, 0, "%s uses the register after this one too, and there is none", m.name).Advisef("Choose an earlier register.")
 	}
 	if rule.form == nil {
 		s.Pseudo()
@@ -45,11 +45,11 @@ func (r *reader) check(s *assembler.Statement, rule *rule, written []operand) {
 	switch s.Word {
 	case "ext", "ins":
 		if written[2].number()+written[3].number() > 32 {
-			s.Failf("this bit field runs past bit 31").At(r.place(s, 3)).Advisef("Its position and its size may add up to 32 at most.")
+			r.failAt(s, 3, "this bit field runs past bit 31").Advisef("Its position and its size may add up to 32 at most.")
 		}
 	case "j", "jal":
 		if rule.form != nil && written[0].number()%4 != 0 && r.steps[0].open == nil {
-			s.Failf("%s cannot go to an address that is not a multiple of 4", s.Word).At(r.place(s, 0)).Advisef("Name a label instead.")
+			r.failAt(s, 0, "%s cannot go to an address that is not a multiple of 4", s.Word).Advisef("Name a label instead.")
 		}
 	}
 }

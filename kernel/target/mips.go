@@ -33,9 +33,10 @@ func cs241() *Target {
 		Arguments:   machine.Range{Start: 0x0070_0000, Size: 1 << 20},
 		conventions: func(isa *machine.ISA) []*linkage.Convention { return conventionsFor(isa, waterloo(isa)) },
 		Link: sync.OnceValue(func() link.Target {
-			memoryMap := mips.NewCS241Map()
+			isa, memoryMap := mips.NewCS241ISA(), mips.NewCS241Map()
+			isa.Manual = sync.OnceValue(mipssource.CS241Manual)
 			return link.Target{
-				Language: mipssource.CS241(), ISA: mips.NewCS241ISA(), Map: memoryMap, Routines: pointers(mips.CS241Routines()),
+				Language: mipssource.CS241(), ISA: isa, Map: memoryMap, Routines: pointers(mips.CS241Routines()),
 				StartsAtTop: true, Toolchain: cs241Toolchain(memoryMap.End),
 			}
 		}),

@@ -17,7 +17,7 @@ import (
 const (
 	MaxOpenFiles  = 32 // counting the console's three, as in MARS
 	MaxFiles      = 256
-	MaxFolderSize = 16 << 20 // of one file that is read, and of all that are written
+	MaxFolderSize = 16 << 20 // of all the files that are read, and of all that are written
 )
 
 const (
@@ -27,10 +27,11 @@ const (
 
 // A folder is the files that a program has written, laid over those that it may only read.
 type folder struct {
-	beneath fs.FS
-	written map[string][]byte
-	size    int
-	open    [MaxOpenFiles]openFile
+	beneath       fs.FS
+	written       map[string][]byte
+	sought        map[string]bool // the names looked for beneath
+	size, fetched int             // bytes written, and found beneath
+	open          [MaxOpenFiles]openFile
 }
 
 // An openFile with no name is a free descriptor.
@@ -43,7 +44,7 @@ type openFile struct {
 // Clone shares the files' bytes. They only ever grow, and a clipped slice grows into a copy.
 func (f *folder) Clone() *folder {
 	clone := *f
-	clone.written = maps.Clone(f.written)
+	clone.written, clone.sought = maps.Clone(f.written), maps.Clone(f.sought)
 	for name, data := range clone.written {
 		clone.written[name] = slices.Clip(data)
 	}
@@ -82,9 +83,15 @@ func (r *request) contents(f *folder, name string) (data []byte, found bool) {
 	if data, found = f.written[name]; found || f.beneath == nil {
 		return slices.Clip(data), found
 	}
-	data, err := readStart(f.beneath, name)
-	if len(data) > MaxFolderSize {
-		r.Fail(diagnostic.Errorf(diagnostic.TooLarge, "%s is larger than %d MiB", name, MaxFolderSize>>20).Advisef("Give the program a smaller file."))
+	data, err := r.m.Recall(name, func() ([]byte, error) { return readStart(f.beneath, name) })
+	if f.sought == nil {
+		f.sought = map[string]bool{}
+	}
+	if !f.sought[name] {
+		f.sought[name], f.fetched = true, f.fetched+len(data)
+	}
+	if f.fetched > MaxFolderSize || len(f.sought) > MaxFiles {
+		r.Fail(tooManyFiles("read").Advisef("Give the program fewer or smaller files."))
 	}
 	return slices.Clip(data), err == nil
 }
@@ -110,9 +117,12 @@ func (r *request) replace(f *folder, name string, data []byte) {
 	f.size += len(data) - len(f.written[name])
 	f.written[name] = data
 	if f.size > MaxFolderSize || len(f.written) > MaxFiles {
-		r.Fail(diagnostic.Errorf(diagnostic.TooLarge, "a program may write at most %d files, of %d MiB in all", MaxFiles, MaxFolderSize>>20).
-			Advisef("Check the count in $a2, and that the loop around this call ends."))
+		r.Fail(tooManyFiles("write").Advisef("Check the count in $a2, and that the loop around this call ends."))
 	}
+}
+
+func tooManyFiles(verb string) *diagnostic.Diagnostic {
+	return diagnostic.Errorf(diagnostic.TooLarge, "a program may %s at most %d files, of %d MiB in all", verb, MaxFiles, MaxFolderSize>>20)
 }
 
 // file returns the open file that a descriptor stands for, or nil.

@@ -321,11 +321,11 @@ func jumpForms() []Form {
 		},
 		{
 			Name: "bltzal", Syntax: "rs, label", Bits: "000001 rs 10000 offset", Flow: Call, lower: callUnless(machine.BranchNotLess),
-			Summary: "call if negative", Effect: "if rs < 0: $ra = the next address, and go to label", Example: "$t0, done",
+			Summary: "call if negative", Effect: "$ra = the next address; go to label if rs < 0", Example: "$t0, done",
 		},
 		{
 			Name: "bgezal", Syntax: "rs, label", Bits: "000001 rs 10001 offset", Flow: Call, lower: callUnless(machine.BranchLess),
-			Summary: "call if not negative", Effect: "if rs >= 0: $ra = the next address, and go to label", Example: "$t0, done",
+			Summary: "call if not negative", Effect: "$ra = the next address; go to label if rs >= 0", Example: "$t0, done",
 		},
 		{
 			Name: "j", Syntax: "target", Bits: "000010 target", Flow: Jump, lower: jump,

@@ -31,6 +31,8 @@ const (
 	FCSR = machine.Special + 2
 
 	coprocessor0 = machine.Special + 8 // the first of 16
+	status       = coprocessor0 + 12
+	cause        = coprocessor0 + 13
 	epc          = coprocessor0 + 14
 )
 

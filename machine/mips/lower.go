@@ -91,12 +91,12 @@ func simplified(op machine.Op) machine.Op {
 func nothing(site, *machine.Instruction) {}
 
 func registers(code machine.Code) lowering {
-	return func(s site, in *machine.Instruction) { in.Emit(simplified(operate(code, s.rdOut(), s.rs(), s.rt()))) }
+	return func(s site, in *machine.Instruction) { s.emitArithmetic(in, operate(code, s.rdOut(), s.rs(), s.rt())) }
 }
 
 func signedImmediate(code machine.Code) lowering {
 	return func(s site, in *machine.Instruction) {
-		in.Emit(simplified(immediate(code, s.rtOut(), s.rs(), s.imm())))
+		s.emitArithmetic(in, immediate(code, s.rtOut(), s.rs(), s.imm()))
 	}
 }
 
@@ -254,10 +254,13 @@ func branch(code machine.Code, first, second func(site) machine.Reg) lowering {
 	}
 }
 
-// callUnless links only when it branches, as MARS does.
+// callUnless links whether or not it branches, as the manual says and SPIM does.
 func callUnless(code machine.Code) lowering {
 	return func(s site, in *machine.Instruction) {
-		in.Emit(s.skipIf(code, s.rs(), machine.Zero), machine.Op{Code: machine.Call, D: RA, Imm: s.label()})
+		if always := s.rs() == machine.Zero && code == machine.BranchLess; !always {
+			in.Emit(move(machine.Temp, s.rs()), constant(RA, s.pc+4), s.skipIf(code, machine.Temp, machine.Zero))
+		}
+		in.Emit(machine.Op{Code: machine.Call, D: RA, Imm: s.label()})
 	}
 }
 
@@ -290,7 +293,3 @@ func (s site) control() machine.Reg { return coprocessor0 + machine.Reg(s.field(
 func moveFromControl(s site, in *machine.Instruction) { in.Emit(move(s.rtOut(), s.control())) }
 
 func moveToControl(s site, in *machine.Instruction) { in.Emit(move(s.control(), s.rt())) }
-
-func exceptionReturn(_ site, in *machine.Instruction) {
-	in.Emit(machine.Op{Code: machine.JumpTo, A: epc})
-}

@@ -11,6 +11,54 @@ const (
 	divisionCode = 7
 )
 
+// The exceptions that a program's own handler can catch, by their number in the cause register.
+const (
+	breakException    = 9
+	overflowException = 12
+	trapException     = 13
+)
+
+const (
+	handlerAddress = 0x8000_0180
+	inException    = 1 << 1 // of the status register
+)
+
+// handled reports whether the program has an exception handler, which may start with a nop.
+func (s site) handled() bool {
+	return s.memory.Peek(handlerAddress, 4)|s.memory.Peek(handlerAddress+4, 4) != 0
+}
+
+func (s site) raise(in *machine.Instruction, exception uint32) {
+	in.Emit(constant(cause, exception<<2), constant(epc, s.pc), immediate(machine.Or, status, status, inException),
+		machine.Op{Code: machine.Jump, Imm: handlerAddress})
+}
+
+func exceptionReturn(_ site, in *machine.Instruction) {
+	in.Emit(immediate(machine.AndNot, status, status, inException), machine.Op{Code: machine.JumpTo, A: epc})
+}
+
+// emitArithmetic emits an operation, whose overflow goes to the program's handler if it has one.
+func (s site) emitArithmetic(in *machine.Instruction, op machine.Op) {
+	op = simplified(op)
+	if op.Code != machine.AddChecked && op.Code != machine.SubtractChecked || !s.handled() {
+		in.Emit(op)
+		return
+	}
+	const overflowed = machine.Temp
+	in.Compute(machine.SetOf(op.A, op.B), machine.SetOf(op.D), func(m *machine.Machine) error {
+		a, b := int64(int32(m.R[op.A])), int64(int32(m.R[op.B]+op.Imm))
+		if op.Code == machine.SubtractChecked {
+			b = -b
+		}
+		if m.R[overflowed] = 1; a+b == int64(int32(a+b)) {
+			m.R[op.D], m.R[overflowed] = uint32(a+b), 0
+		}
+		return nil
+	})
+	in.Emit(s.skipIf(machine.BranchEqual, overflowed, machine.Zero))
+	s.raise(in, overflowException)
+}
+
 // An ordering is the bit to flip in two numbers so that they compare as signed ones.
 type ordering uint32
 
@@ -27,6 +75,10 @@ func trapUnless(safe machine.Code, order ordering) lowering {
 			second, code = constant(b, s.imm()^uint32(order)), 0
 		}
 		in.Emit(immediate(machine.Xor, a, s.rs(), uint32(order)), second, s.skipIf(safe, a, b))
+		if s.handled() {
+			s.raise(in, trapException)
+			return
+		}
 		in.Fail(trapped(code, RegisterName(s.field(21)), "the condition of this trap instruction holds"))
 	}
 }
@@ -34,6 +86,10 @@ func trapUnless(safe machine.Code, order ordering) lowering {
 // breakpoint looks at its neighbours, since the checks in MARS's div, rem and
 // mulo all end in a plain break.
 func breakpoint(s site, in *machine.Instruction) {
+	if s.handled() {
+		s.raise(in, breakException)
+		return
+	}
 	const skipIfNotZero, skipIfAtEquals = 0x1400_0001, 0x1020_0001
 	before := site{word: s.memory.Peek(s.pc-4, 4)}
 	code, divisor := s.word>>16&0x3ff, "the divisor"
@@ -57,7 +113,7 @@ func trapped(code uint32, divisor, otherwise string) *diagnostic.Diagnostic {
 			Advisef("To keep all 64 bits of a product, use mult, then mfhi and mflo.")
 	}
 	return diagnostic.Errorf(diagnostic.Trap, "%s", otherwise).
-		Advisef("A trap always stops the run: exception handlers are not emulated. To end a program, use system call 10.")
+		Advisef("To end a program, use system call 10. To catch a trap, put a handler at .ktext 0x80000180.")
 }
 
 func dividedByZero(divisor string) *diagnostic.Diagnostic {

@@ -1,0 +1,57 @@
+package mips
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"asmbook/assembler"
+	"asmbook/machine"
+)
+
+// samples returns operands at the ends of a parameter's range.
+func samples(p parameter) []operand {
+	low := operand{class: p.class, value: assembler.Number(p.least), based: p.based == present, base: 9}
+	high := low
+	if high.value = assembler.Number(p.most); p.class == generalClass || p.class == floatClass {
+		high.value = assembler.Number(p.most &^ 1)
+	}
+	if !p.labels {
+		return []operand{low, high}
+	}
+	named := low
+	named.value, named.based = assembler.Named("x"), p.based != absent
+	return []operand{low, high, named}
+}
+
+func TestEveryExpansionEndsInRealInstructions(t *testing.T) {
+	for _, m := range mars().mnemonics {
+		for _, rule := range m.rules {
+			for n := range 3 {
+				var operands []operand
+				for _, p := range rule.parameters {
+					operands = append(operands, samples(p)[n%len(samples(p))])
+				}
+				if r := (reader{dialect: mars()}); m.match(operands) == nil || !r.expand(m, rule, operands) || len(r.steps) == 0 {
+					t.Errorf("%s does not expand with %v", rule.usage(m.name), operands)
+				}
+			}
+		}
+	}
+}
+
+func TestEveryMnemonicHasHelpWhoseExampleAssembles(t *testing.T) {
+	for language, manual := range map[*assembler.Language][]machine.Help{MARS(): Manual(), CS241(): CS241Manual()} {
+		var explained []string
+		for _, help := range manual {
+			explained = append(explained, help.Mnemonic)
+			_, problems := assembler.Parse(language, assembler.Source{Text: help.Example}, assembler.Options{})
+			if len(problems) > 0 || help.Summary == "" || help.Effect == "" || len(help.Forms) == 0 || !strings.HasPrefix(help.Example, help.Mnemonic) {
+				t.Errorf("%+v: %v", help, problems)
+			}
+		}
+		if slices.Sort(explained); !slices.Equal(explained, slices.Sorted(slices.Values(language.Mnemonics()))) {
+			t.Errorf("%s explains %v, but has %v", language.Name, explained, language.Mnemonics())
+		}
+	}
+}
