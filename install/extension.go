@@ -29,9 +29,6 @@ type language struct {
 func extension() []File {
 	var languages []language
 	for _, t := range target.All() {
-		if t.Language() == nil {
-			continue
-		}
 		info := kernel.LanguageOf(t)
 		grammar := highlight.New(t.Language(), workspace.CommandNames())
 		languages = append(languages, language{info.Name, kernel.SpecOf(t).DisplayName, info.MediaType, t.Comment, grammar})
