@@ -93,11 +93,11 @@ func (s *Set) Describe(word, pc uint32) (machine.Description, bool) {
 	meanings := slices.Clone(texts)
 	at := site{word: word, pc: pc}
 	for i, o := range f.Operands {
-		switch {
-		case o.Kind == Absolute:
+		switch o.Kind {
+		case Absolute:
 			texts[i] = fmt.Sprintf("0x%08x", at.target())
 			meanings[i] = texts[i] + " / 4"
-		case o.Kind == Relative:
+		case Relative:
 			if meanings[i] += " words"; !s.numbered {
 				texts[i] = fmt.Sprintf("0x%08x", at.label())
 			}

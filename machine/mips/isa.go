@@ -92,7 +92,7 @@ func (s *Set) isa(sp machine.Reg, order binary.ByteOrder) *machine.ISA {
 // NewMap returns the memory map of MARS and SPIM.
 func NewMap() *machine.Map {
 	return &machine.Map{
-		Code: 0x0040_0000, Data: 0x1001_0000, Heap: 0x1004_0000, StackTop: 0x7fff_effc, NullGuard: 0x100,
+		Code: 0x0040_0000, Data: 0x1001_0000, Heap: 0x1004_0000, StackTop: 0x7fff_effc, NullGuard: 0x100, System: 0x8000_0000,
 		// Both lie below the code, where a j instruction reaches them.
 		Library: 0x003e_0000, End: 0x003f_fff0,
 		Preset:  map[machine.Reg]uint32{GP: 0x1000_8000},
