@@ -1,0 +1,78 @@
+package asmbook_test
+
+import (
+	"go/build"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// layers runs from the top down. A package imports only from its own layer and those below.
+var layers = []string{"cmd", "install", "notebooks", "kernel", "assembler", "machine", "docs", "internal"}
+
+// knows holds, for each package that must know little, all of ours that it may import.
+var knows = map[string][]string{
+	"kernel/wire":        nil,
+	"kernel/view":        {"machine/diagnostic"},
+	"kernel/script":      {"machine/diagnostic"},
+	"assembler":          {"machine/diagnostic"},
+	"machine":            {"machine/diagnostic"},
+	"machine/linkage":    {"machine", "machine/diagnostic"},
+	"machine/diagnostic": nil,
+}
+
+func layer(pkg string) int {
+	top, _, _ := strings.Cut(pkg, "/")
+	return slices.Index(layers, top)
+}
+
+// architecture returns "arm" or "mips" for one of their own packages, and otherwise "".
+func architecture(pkg string) string {
+	if parts := strings.Split(pkg, "/"); len(parts) > 1 && (parts[1] == "arm" || parts[1] == "mips") {
+		return parts[1]
+	}
+	return ""
+}
+
+// objection says why one package may not import another, or returns "".
+func objection(from, to string) string {
+	allowed, limited := knows[from]
+	switch {
+	case layer(from) < 0 || layer(to) < layer(from):
+		return "imports run one way, down the layers"
+	case limited && !slices.Contains(allowed, to):
+		return "it must not know that package"
+	case architecture(to) != "" && architecture(from) != architecture(to) && from != "kernel/target":
+		return "only kernel/target names an architecture"
+	case from == "kernel/workspace" && (to == "kernel" || to == "kernel/wire" || to == "kernel/ipynb"):
+		return "a workspace knows no Jupyter"
+	}
+	return ""
+}
+
+func TestImportsRunOneWay(t *testing.T) {
+	checked := 0
+	err := filepath.WalkDir(".", func(dir string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() || dir == "." {
+			return err
+		}
+		if entry.Name() == "testdata" || strings.HasPrefix(entry.Name(), ".") {
+			return fs.SkipDir
+		}
+		pkg, _ := build.ImportDir(dir, 0) // a folder with no Go files has no imports
+		for _, path := range pkg.Imports {
+			if to, ours := strings.CutPrefix(path, "asmbook/"); ours {
+				checked++
+				if why := objection(filepath.ToSlash(dir), to); why != "" {
+					t.Errorf("%s imports %s: %s", dir, to, why)
+				}
+			}
+		}
+		return nil
+	})
+	if err != nil || checked == 0 {
+		t.Fatalf("checked %d imports: %v", checked, err)
+	}
+}
