@@ -120,7 +120,7 @@ func (p *parser) startsOperands(rest []Token) bool {
 
 // loneKeywordIsLabel decides a line that holds only "end", "add" or "fill".
 func (p *parser) loneKeywordIsLabel(t Token) bool {
-	if _, defined := p.labels[t.Text]; defined || p.macros(p.word(t).lower) != nil {
+	if p.symbols.isLabel(t.Text) || p.macros(p.word(t).lower) != nil {
 		return false
 	}
 	v := p.surveyed()

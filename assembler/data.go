@@ -3,7 +3,6 @@ package assembler
 import (
 	"bytes"
 	"math"
-	"slices"
 	"strings"
 
 	"asmbook/machine/diagnostic"
@@ -103,7 +102,7 @@ func (s *Statement) Repeat(t DataType, value Expr, count int64) {
 		p.addBytes(t, encoded, s.Place())
 		return
 	}
-	references := slices.Clone(s.references)
+	references := s.keepReferences()
 	for ; count > 0 && !p.abandoned; count-- {
 		p.addDeferred(t, value, references, s.Place())
 	}
@@ -124,7 +123,7 @@ func (p *parser) addBytes(t DataType, data []byte, place diagnostic.Place) {
 		}
 	}
 	item := p.addData(DataItem, len(data), place)
-	item.Type, item.Bytes = t, p.keep(data)
+	item.Type, item.Bytes = t, p.encodings.keep(data)
 }
 
 func (p *parser) addDeferred(t DataType, value Expr, references []Reference, place diagnostic.Place) {

@@ -11,7 +11,7 @@ import (
 type hindsight struct {
 	bindings   map[string]firstBinding
 	spellings  spellings
-	labels     map[string]labelled
+	symbols    symbolTable
 	separators bool   // ";" separates statements
 	wrong      string // the first name, by the alphabet, that the pass mistook
 }
@@ -29,10 +29,9 @@ type distance struct {
 	known bool
 }
 
-func between(labels map[string]labelled, from, to string) distance {
-	a, hasFrom := labels[from]
-	b, hasTo := labels[to]
-	if !hasFrom || !hasTo || a.position.fragment != b.position.fragment {
+func (t *symbolTable) between(from, to string) distance {
+	a, b := t.label(from), t.label(to)
+	if a == nil || b == nil || a.position.fragment != b.position.fragment {
 		return distance{}
 	}
 	return distance{b.position.offset - a.position.offset, true}
@@ -40,13 +39,12 @@ func between(labels map[string]labelled, from, to string) distance {
 
 // guess works out what a name means: the unit's own definition further down,
 // else an earlier cell's, else the one definition that differs only in case.
-func (p *parser) guess(name string, h *hindsight) guess {
+// own says whether h has the name as a label.
+func (p *parser) guess(name string, own bool, h *hindsight) guess {
 	if first, ok := h.bindings[name]; ok {
-		_, label := h.labels[name]
 		first.foreseen = true
-		return guess{name: name, binding: first.binding, label: label}
+		return guess{name: name, binding: first.binding, label: own}
 	}
-	_, own := h.labels[name]
 	label := own || p.inherited.isLabel(name)
 	switch b := p.inherited.binding(name); {
 	case b.is(aliasBinding):
@@ -77,7 +75,7 @@ func (p *parser) review() *hindsight {
 	if p.abandoned {
 		return nil
 	}
-	h := &hindsight{bindings: p.firsts, spellings: spellings{}, labels: p.labels, separators: p.last.separators || p.separates()}
+	h := &hindsight{bindings: p.firsts, spellings: spellings{}, symbols: p.symbols, separators: p.last.separators || p.separates()}
 	for name := range p.firsts {
 		h.spellings.add(name)
 	}
@@ -85,24 +83,22 @@ func (p *parser) review() *hindsight {
 		return nil
 	}
 	again := h.separators != p.last.separators
-	for name, g := range p.guesses {
-		if !g.same(p.guess(name, h)) {
-			if again = true; h.wrong == "" || name < h.wrong {
-				h.wrong = name
+	for _, s := range p.symbols.all {
+		if s.guessed && !p.guesses[s.Name].same(p.guess(s.Name, s.defined(), h)) {
+			if again = true; h.wrong == "" || s.Name < h.wrong {
+				h.wrong = s.Name
 			}
 		}
 	}
 	for name := range p.doubted {
-		_, label := p.labels[name]
-		again = again || label
+		again = again || p.symbols.isLabel(name)
 	}
 	for pair, d := range p.distances {
-		again = again || d != between(p.labels, pair[0], pair[1])
+		again = again || d != p.symbols.between(pair[0], pair[1])
 	}
 	if again {
 		return h
 	}
-	p.bequeath()
 	return nil
 }
 
@@ -163,15 +159,4 @@ func (s *settler) replace(e Expr, depth int) Expr {
 		return s.settle(f.name, depth+1)
 	}
 	return e
-}
-
-// bequeath readies the unit's definitions for later cells.
-func (p *parser) bequeath() {
-	d := p.unit.Definitions
-	d.labels = make([]string, 0, len(p.labels))
-	for name, l := range p.labels {
-		if !l.label.Internal {
-			d.labels = append(d.labels, name)
-		}
-	}
 }

@@ -1,7 +1,6 @@
 package assembler
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,9 +13,7 @@ type labelling struct {
 	numbers        map[string]int // how many times each numeric label has been defined
 	awaited        []awaitedNumber
 	dots           int
-	internals      bool        // some label is internal
-	offsetTable    []Reference // the labels that position-independent code wants slots for
-	declared       map[string]declaration
+	offsetTable    []*symbol // the labels that position-independent code wants slots for
 	nextIsFunction bool
 
 	comments       []string // the header of the next label
@@ -80,19 +77,18 @@ func (s *Statement) LabelSubject() {
 }
 
 func (p *parser) firstDefinition(name string) (diagnostic.Place, bool) {
-	if old, ok := p.labels[name]; ok {
-		return old.place, true
+	if old := p.symbols.label(name); old != nil {
+		return p.unit.Items[old.Item].Place, true
 	}
 	first := p.firsts[name]
 	return first.place, first.is(constantBinding)
 }
 
 func (p *parser) addLabel(name string, place diagnostic.Place) *Label {
-	label := &Label{Name: name, Internal: isInternal(name)}
-	p.internals = p.internals || label.Internal
-	p.labels[name] = labelled{label, place, p.section.position}
-	p.add(LabelItem, place).Label = label
-	return label
+	s := p.symbols.mention(name)
+	p.add(LabelItem, place).Label = &s.Label
+	s.Item, s.Internal, s.position = int32(len(p.unit.Items)-1), isInternal(name), p.section.position
+	return &s.Label
 }
 
 // isInternal recognises made-up names, and compilers' .L5, .LC0 and $L5. A
@@ -132,7 +128,7 @@ func missingNumber(number, where string, place diagnostic.Place) *diagnostic.Dia
 func (p *parser) reportUnmetNumbers() {
 	var last diagnostic.Place
 	for _, a := range p.awaited {
-		if _, ok := p.labels[a.label]; !ok && a.place != last {
+		if !p.symbols.isLabel(a.label) && a.place != last {
 			p.report(missingNumber(a.number, "below", a.place))
 			last = a.place
 		}
@@ -142,28 +138,55 @@ func (p *parser) reportUnmetNumbers() {
 // dot returns the address of the next item, by giving it a label.
 func (p *parser) dot() Expr {
 	p.dots++
-	return Named(p.addLabel(dotPrefix+strconv.Itoa(p.dots), p.wholeLine()).Name)
+	return Named(p.addLabel(dotName(p.dots), p.wholeLine()).Name)
 }
 
-// dropUnusedLabels removes the internal labels that nothing refers to: those
-// that only served to work out a length, or that a compiler left for debuggers.
-func (p *parser) dropUnusedLabels() {
-	if !p.internals {
-		return
+func dotName(number int) string { return dotPrefix + strconv.Itoa(number) }
+
+// listLabels ends the last pass. It removes the internal labels that nothing
+// refers to: those that only served to work out a length, or that a compiler
+// left for debuggers.
+func (p *parser) listLabels() {
+	u := p.unit
+	for _, b := range u.Definitions.bindings {
+		b.value.labels(func(name string) { p.symbols.mention(name).used = true })
 	}
-	used := map[string]bool{p.unit.Entry: true}
-	use := func(name string) { used[name] = true }
-	for i := range p.unit.Items {
-		for _, r := range p.unit.Items[i].References {
-			use(r.Name)
+	var unused []int32
+	for _, s := range p.symbols.all {
+		switch {
+		case !s.defined():
+		case s.Internal && !s.used && s.declared == 0 && s.Name != u.Entry:
+			unused, s.Item = append(unused, s.Item), NoItem
+		default:
+			u.Labels = append(u.Labels, s.Item)
 		}
 	}
-	for _, b := range p.unit.Definitions.bindings {
-		b.value.labels(use)
+	slices.Sort(u.Labels)
+	slices.Sort(unused)
+	u.remove(unused)
+	u.symbols = p.symbols.byName
+	for _, i := range u.Labels {
+		if label := u.Items[i].Label; !label.Internal {
+			u.Definitions.labels = append(u.Definitions.labels, label.Name)
+		}
 	}
-	p.unit.Items = slices.DeleteFunc(p.unit.Items, func(item Item) bool {
-		return item.Kind == LabelItem && item.Label.Internal && !used[item.Label.Name] && p.declared[item.Label.Name] == 0
-	})
+}
+
+// remove takes out the items at some indices, which are in order.
+func (u *Unit) remove(indices []int32) {
+	passed := 0
+	for n, i := range u.Labels {
+		for passed < len(indices) && indices[passed] < i {
+			passed++
+		}
+		u.Labels[n] -= int32(passed)
+		u.Items[i].Label.Item = u.Labels[n]
+	}
+	bounds := append(indices, int32(len(u.Items)))
+	for n, i := range indices {
+		copy(u.Items[int(i)-n:], u.Items[i+1:bounds[n+1]])
+	}
+	u.Items = u.Items[:len(u.Items)-len(indices)]
 }
 
 // globalOffsetTable is taken to be at address 0, so that the offset of a slot
@@ -180,7 +203,7 @@ func (s *Statement) relocated(e Expr) Expr {
 		s.next += 3
 	case "got", "got_prel":
 		s.next += 3
-		s.p.offsetTable = append(s.p.offsetTable, Reference{Name: e.Label()})
+		s.p.offsetTable = append(s.p.offsetTable, s.p.symbols.mention(e.Label()))
 		if e = Named(slotPrefix + e.Label()); kind == "got_prel" {
 			e = combine(subtract, e, s.p.dot())
 		}
@@ -189,24 +212,24 @@ func (s *Statement) relocated(e Expr) Expr {
 }
 
 func (p *parser) placeOffsetTable() {
-	for _, r := range p.offsetTable {
-		if _, placed := p.labels[slotPrefix+r.Name]; !placed {
+	for _, s := range p.offsetTable {
+		if s.used = true; !p.symbols.isLabel(slotPrefix + s.Name) {
 			p.enter(".data", DataSection)
 			p.align(4, p.wholeLine())
-			p.addLabel(slotPrefix+r.Name, p.wholeLine())
-			p.addDeferred(Word, Named(r.Name), []Reference{r}, p.wholeLine())
+			p.addLabel(slotPrefix+s.Name, p.wholeLine())
+			p.addDeferred(Word, s.address(), []Reference{{Label: &s.Label}}, p.wholeLine())
 		}
 	}
 }
 
 // DeclareFunction marks a label as the start of a subroutine.
-func (s *Statement) DeclareFunction(name string) { s.p.declared[name] |= function }
+func (s *Statement) DeclareFunction(name string) { s.p.symbols.mention(name).declared |= function }
 
 // DeclareGlobal marks a label as one that other files may use.
-func (s *Statement) DeclareGlobal(name string) { s.p.declared[name] |= global }
+func (s *Statement) DeclareGlobal(name string) { s.p.symbols.mention(name).declared |= global }
 
 // DeclareExternal marks a name as one that another file defines.
-func (s *Statement) DeclareExternal(name string) { s.p.declared[name] |= external }
+func (s *Statement) DeclareExternal(name string) { s.p.symbols.mention(name).declared |= external }
 
 // NextIsFunction marks the next label as the start of a subroutine.
 func (s *Statement) NextIsFunction() { s.p.nextIsFunction = true }
@@ -226,16 +249,14 @@ func (s *Statement) Entry() {
 }
 
 func (p *parser) applyDeclarations() {
-	for _, name := range slices.Sorted(maps.Keys(p.declared)) {
-		declared := p.declared[name]
-		_, bound := p.firsts[name]
-		if l := p.labels[name].label; l != nil {
-			l.Function = l.Function || declared&function != 0
-			l.Global = declared&global != 0
-		} else if !bound && declared&(global|external) != 0 {
-			p.unit.Imports = append(p.unit.Imports, name)
+	for _, s := range p.symbols.all {
+		if s.defined() {
+			s.Function, s.Global = s.Function || s.declared&function != 0, s.declared&global != 0
+		} else if s.declared&(global|external) != 0 && p.firsts[s.Name].kind == unbound {
+			p.unit.Imports = append(p.unit.Imports, s.Name)
 		}
 	}
+	slices.Sort(p.unit.Imports)
 }
 
 // noteComment takes in a line that has no statement.

@@ -15,7 +15,8 @@ type layout struct {
 	fragments         int
 	highestOrigin     int64
 	mode              Mode
-	arena             []byte           // small encodings share one allocation
+	encodings         stock[byte]
+	references        stock[Reference]
 	spare             Item             // takes what is added past MaxItems
 	moreData          func(*Statement) // reads a line that carries on a list of data
 	inArea            bool
@@ -49,7 +50,6 @@ func (p *parser) startLayout() {
 	p.mode = p.language.Mode
 	p.sections = map[string]*section{}
 	p.numbers = map[string]int{}
-	p.declared = map[string]declaration{}
 	// Labels on the lines of instructions make somewhat more items than lines.
 	expected := strings.Count(p.source.Text, "\n")
 	p.unit.Items = make([]Item, 0, min(expected+expected/8+4, MaxItems/4))
@@ -134,17 +134,6 @@ func (p *parser) addData(kind ItemKind, size int, place diagnostic.Place) *Item 
 	return item
 }
 
-// keep copies bytes to where they will stay.
-func (p *parser) keep(code []byte) []byte {
-	const smallest, largest = 64, 16 << 10
-	if len(code) > cap(p.arena)-len(p.arena) {
-		p.arena = make([]byte, 0, max(len(code), min(2*cap(p.arena), largest), smallest))
-	}
-	start := len(p.arena)
-	p.arena = append(p.arena, code...)
-	return slices.Clip(p.arena[start:])
-}
-
 // waitingLabels returns the labels that no item follows yet. It looks back only
 // so far, so that a source of nothing but labels and alignments takes linear time.
 func (p *parser) waitingLabels() []Item {
@@ -191,9 +180,8 @@ func (p *parser) alignWithLabels(size int64, place diagnostic.Place) {
 	copy(moved[1:], moved[:waiting])
 	moved[0] = alignment
 	for _, item := range moved[1:] {
-		l := p.labels[item.Label.Name]
-		l.position = p.section.position
-		p.labels[item.Label.Name] = l
+		s := p.symbols.find(item.Label.Name)
+		s.Item, s.position = s.Item+1, p.section.position
 	}
 }
 
@@ -267,6 +255,5 @@ func lowestBit(n int64) int64 { return n & -n }
 func (p *parser) finishLayout() {
 	p.unit.Keil = p.keil
 	p.placeOffsetTable()
-	p.dropUnusedLabels()
 	p.applyDeclarations()
 }

@@ -356,7 +356,7 @@ func (s *Statement) refer(t Token, e Expr) Expr {
 		t.Column, t.Width = s.p.site.Column, s.p.site.Width
 	}
 	e.labels(func(name string) {
-		s.references = append(s.references, Reference{Name: name, Column: t.Column, Width: t.Width})
+		s.references = append(s.references, Reference{&s.p.symbols.mention(name).Label, int32(t.Column), int32(t.Width)})
 	})
 	return e
 }

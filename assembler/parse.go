@@ -3,6 +3,7 @@ package assembler
 import (
 	"io/fs"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -33,6 +34,9 @@ type Options struct {
 // Decode turns a file's bytes into text, obeying a byte order mark. Without
 // one the bytes stand as they are, so a string in any encoding keeps its own.
 func Decode(data []byte) string {
+	if len(data) == 0 || data[0] < utf8.RuneSelf {
+		return string(data) // every mark starts beyond ASCII
+	}
 	// The decoders replace what they cannot read, and so never fail.
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return string(text)
@@ -58,6 +62,7 @@ func Parse(language *Language, source Source, options Options) (*Unit, diagnosti
 		if p.abandoned || p.diagnostics.FirstError() != nil && !options.Partial {
 			return nil, p.diagnostics
 		}
+		p.listLabels()
 		return p.unit, p.diagnostics
 	}
 }

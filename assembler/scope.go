@@ -12,20 +12,13 @@ import (
 type scope struct {
 	inherited inherited
 	last      *hindsight
-	labels    map[string]labelled
+	symbols   symbolTable
 	firsts    map[string]firstBinding // each name's first definition, which is what a forward reference means
-	guesses   map[string]guess        // what names were taken for before any definition
+	guesses   map[string]guess        // what names were taken for before any definition, if for anything
 	distances map[[2]string]distance  // likewise, differences of labels
 	doubted   map[string]bool         // names taken not to be labels
 	field     Expr                    // the next one of the record being described
 	texts     bool                    // some name stands for text
-}
-
-// labelled says where a label was defined.
-type labelled struct {
-	label    *Label
-	place    diagnostic.Place
-	position position
 }
 
 type firstBinding struct {
@@ -41,7 +34,7 @@ func newScope(source Source, options Options, last *hindsight) scope {
 	return scope{
 		inherited: in,
 		last:      last,
-		labels:    make(map[string]labelled, min(strings.Count(source.Text, ":\n"), MaxItems/4)),
+		symbols:   symbolTable{byName: make(map[string]*symbol, min(strings.Count(source.Text, ":"), MaxItems/16))},
 		firsts:    map[string]firstBinding{},
 		guesses:   map[string]guess{},
 		distances: map[[2]string]distance{},
@@ -57,14 +50,17 @@ func (p *parser) lookUp(name string) guess {
 	if b, ok := bindings[name]; ok {
 		return guess{name: name, binding: b}
 	}
-	if _, ok := p.labels[name]; ok && !p.inherited.binding(name).is(aliasBinding) {
+	s := p.symbols.mention(name)
+	if s.defined() && !p.inherited.binding(name).is(aliasBinding) {
 		return guess{label: true}
 	}
-	g, ok := p.guesses[name]
-	if !ok {
-		g = p.guess(name, p.last)
-		p.guesses[name] = g
+	if !s.guessed {
+		s.guessed = true
+		if g := p.guess(name, p.last.symbols.isLabel(name), p.last); g.name != "" || g.label {
+			p.guesses[name] = g
+		}
 	}
+	g := p.guesses[name]
 	if b, ok := bindings[g.name]; ok {
 		g.binding = b
 	}
@@ -82,8 +78,9 @@ func (p *parser) alias(name string) Register {
 // value returns what a name means in an expression. It fails for a register.
 func (s *Statement) value(t Token) (Expr, bool) {
 	p := s.p
-	if _, ok := p.labels[t.Text]; ok {
-		return Named(t.Text), true
+	symbol := p.symbols.mention(t.Text)
+	if symbol.defined() {
+		return symbol.address(), true
 	}
 	g := p.lookUp(t.Text)
 	switch {
@@ -96,7 +93,7 @@ func (s *Statement) value(t Token) (Expr, bool) {
 	case g.is(aliasBinding) && g.name == t.Text, p.words.register(t.Text) != NoRegister:
 		return Expr{}, false
 	}
-	return Named(t.Text), true
+	return symbol.address(), true
 }
 
 // Defined reports whether a name has been given a meaning by now.
@@ -105,14 +102,18 @@ func (s *Statement) Defined(name string) bool {
 	if b, ok := p.unit.Definitions.bindings[name]; ok {
 		return b.kind != unbound
 	}
-	_, ok := p.labels[name]
-	return ok || p.inherited.binding(name).kind != unbound
+	return p.symbols.isLabel(name) || p.inherited.binding(name).kind != unbound
 }
 
 // Define makes a name stand for a value from now on.
 func (s *Statement) Define(name Token, value Expr) {
-	if old, ok := s.p.labels[name.Text]; ok {
-		s.Fail(duplicate(name.Text, s.PlaceOf(name), old.place))
+	if old := s.p.symbols.label(name.Text); old != nil {
+		s.Fail(duplicate(name.Text, s.PlaceOf(name), s.p.unit.Items[old.Item].Place))
+		return
+	}
+	// A compiler's ".set .LANCHOR0, . + 0" follows its uses, so as a constant it would take another pass.
+	if strings.HasPrefix(name.Text, ".LANCHOR") && value.Label() == dotName(s.p.dots) && !s.p.firsts[name.Text].is(constantBinding) {
+		s.p.addLabel(name.Text, s.PlaceOf(name))
 		return
 	}
 	s.bind(name, binding{kind: constantBinding, value: value, foreseen: s.foresaw})
@@ -166,9 +167,9 @@ func (p *parser) combine(op operator, left, right Expr) Expr {
 	}
 	to, ahead := left.Base()
 	from, behind := right.Base()
-	d := between(p.labels, from, to)
+	d := p.symbols.between(from, to)
 	if !d.known {
-		d = between(p.last.labels, from, to)
+		d = p.last.symbols.between(from, to)
 		p.distances[[2]string{from, to}] = d
 	}
 	if d.known {
@@ -201,9 +202,7 @@ func (p *parser) notConstant(e Expr) *diagnostic.Diagnostic {
 func (p *parser) doubt(name string) { p.doubted[name] = true }
 
 func (p *parser) isLabel(name string, h *hindsight) bool {
-	_, now := p.labels[name]
-	_, later := h.labels[name]
-	return now || later || p.inherited.isLabel(name)
+	return p.symbols.isLabel(name) || h.symbols.isLabel(name) || p.inherited.isLabel(name)
 }
 
 func (p *parser) boundNames(kind bindingKind) []string {

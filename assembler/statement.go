@@ -348,7 +348,7 @@ func (s *Statement) Assemble(text string) {
 // Emit adds an instruction whose bytes are known. It copies them.
 func (s *Statement) Emit(code []byte, flow Flow) {
 	if item := s.instruction(flow); item != nil {
-		item.Bytes = s.p.keep(code)
+		item.Bytes = s.p.encodings.keep(code)
 	}
 }
 
@@ -356,8 +356,15 @@ func (s *Statement) Emit(code []byte, flow Flow) {
 // expressions read so far become its References.
 func (s *Statement) Defer(encoder Encoder, flow Flow) {
 	if item := s.instruction(flow); item != nil {
-		item.Encoder, item.References = encoder, slices.Clone(s.references)
+		item.Encoder, item.References = encoder, s.keepReferences()
 	}
+}
+
+func (s *Statement) keepReferences() []Reference {
+	for _, r := range s.references {
+		s.p.symbols.find(r.Name).used = true
+	}
+	return s.p.references.keep(s.references)
 }
 
 // Pseudo marks what the statement emits from now on as a pseudo-instruction.

@@ -13,11 +13,25 @@ import "asmbook/machine/diagnostic"
 type Unit struct {
 	Language    *Language
 	Items       []Item
+	Labels      []int32      // the indices of the items that are labels
 	Sections    []*Section   // in order of first use; the first is the code section
 	Imports     []string     // names declared external or global that the unit does not define
 	Entry       string       // the label of the place that Keil's ENTRY marks, if any
 	Keil        bool         // the source is armasm's, which gives every Thumb code label its mode bit
 	Definitions *Definitions // what carries over to later cells
+
+	symbols map[string]*symbol
+}
+
+// NoItem stands where an item's index would, if there is no such item.
+const NoItem = -1
+
+// Find returns the index of the label with just this spelling, or NoItem.
+func (u *Unit) Find(name string) int32 {
+	if s := u.symbols[name]; s != nil {
+		return s.Item
+	}
+	return NoItem
 }
 
 // A Section is a named run of items. Items of one section share one *Section.
@@ -87,7 +101,8 @@ type Label struct {
 	// Header holds the comments above the label, and Below those between it and
 	// the next item: one per line, without comment marks.
 	Header, Below []string
-	Function      bool // declared by .type, .thumb_func, PROC or .ent
+	Item          int32 // its index in the unit, or NoItem if the unit only refers to it
+	Function      bool  // declared by .type, .thumb_func, PROC or .ent
 	Global        bool
 	// Internal marks a name that the assembler made up (for "1:", "." or a
 	// macro's own label) or that a compiler did (".L5"). It is valid in GNU
@@ -97,14 +112,14 @@ type Label struct {
 
 // A Reference is one mention of a label on an item's line.
 type Reference struct {
-	Name          string
-	Column, Width int
+	*Label
+	Column, Width int32
 }
 
 // PlaceOf returns the place of one of the item's references.
 func (it *Item) PlaceOf(r Reference) diagnostic.Place {
 	place := it.Place
-	place.Column, place.Width = r.Column, r.Width
+	place.Column, place.Width = int(r.Column), int(r.Width)
 	return place
 }
 

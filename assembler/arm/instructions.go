@@ -65,8 +65,10 @@ var roleNames = map[string]assembler.Register{
 	"sb": 9, "sl": 10, "fp": 11, "ip": 12, "sp": 13, "lr": 14, "pc": 15,
 }
 
+const longestRegister = len("r15")
+
 func registerNamed(word string) (assembler.Register, bool) {
-	if len(word) < 2 || len(word) > 3 {
+	if len(word) < 2 || len(word) > longestRegister {
 		return 0, false
 	}
 	n, numbered := smallNumber(word[1:])

@@ -137,14 +137,15 @@ func (r *reader) readNamed(t assembler.Token) arm.Operand {
 			return r.register(n, t)
 		}
 	}
-	word := r.s.Lower(t)
-	if shift, ok := arm.ShiftNamed(word); ok && r.Count >= 2 {
-		r.s.Next()
-		return r.readShift(shift)
+	if r.Count >= 2 {
+		if shift, ok := arm.ShiftNamed(r.s.Lower(t)); ok {
+			r.s.Next()
+			return r.readShift(shift)
+		}
 	}
 	if r.takes(arm.Keyword) && r.keywordFits() {
 		r.s.Next()
-		return arm.Operand{Kind: arm.Keyword, Word: word}
+		return arm.Operand{Kind: arm.Keyword, Word: r.s.Lower(t)}
 	}
 	if r.Count == 0 && r.name != "bx" && !r.takes(arm.Label) && r.takes(arm.Core) {
 		return core(r.readCore())
@@ -184,7 +185,7 @@ func addressOperand(name string) int {
 // mustBeLabel reports whether a word such as "s1" or "v2" stands where no
 // register can, and so names a label.
 func (r *reader) mustBeLabel(t assembler.Token) bool {
-	if !r.namesAddress() {
+	if !r.namesAddress() || len(t.Text) > longestRegister {
 		return false
 	}
 	word := r.s.Lower(t)

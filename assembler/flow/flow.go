@@ -28,6 +28,7 @@ type Options struct {
 
 	DefinesFirst bool // the first label starts a subroutine
 	RunsFirst    bool // the first instruction is top-level code
+	LabelsOnly   bool // tell code from data, but find no owners
 }
 
 // An Owner is the index of a subroutine, or one of the constants.
@@ -41,7 +42,7 @@ const (
 )
 
 // None stands where an item's index would, if there is no such item.
-const None = -1
+const None = assembler.NoItem
 
 // A Subroutine is a label and the code that it reaches.
 type Subroutine struct {
@@ -70,9 +71,11 @@ type Outline struct {
 // Find works out a unit's outline.
 func Find(unit *assembler.Unit, options Options) *Outline {
 	g := newGraph(unit, options)
-	g.findReturns()
-	g.findSubroutines()
-	g.placeData()
+	if !options.LabelsOnly {
+		g.findReturns()
+		g.findSubroutines()
+		g.placeData()
+	}
 	return g.Outline
 }
 

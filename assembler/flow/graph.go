@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"asmbook/assembler"
-	"asmbook/machine/libc"
 )
 
 // A step is an item's node in the control-flow graph. Labels are nodes too, so
@@ -69,7 +68,7 @@ func newGraph(unit *assembler.Unit, options Options) *graph {
 	n := len(unit.Items)
 	g := &graph{unit: unit, items: unit.Items, options: options, code: make([]int32, 0, n)}
 	g.Outline = &Outline{
-		Owners: make([]Owner, n), steps: make([]step, n),
+		Labels: &Labels{unit: unit}, Owners: make([]Owner, n), steps: make([]step, n),
 		Top: None, Entry: None, Start: None, Stop: None,
 	}
 	g.survey()
@@ -79,28 +78,23 @@ func newGraph(unit *assembler.Unit, options Options) *graph {
 	return g
 }
 
-// survey makes each item's step, indexes the labels, and sorts the items by section.
+// survey makes each item's step, and sorts the items by section.
 func (g *graph) survey() {
 	sections := make(map[*assembler.Section]int32, len(g.unit.Sections))
 	for i, section := range g.unit.Sections {
 		sections[section] = int32(i)
 		g.isApart = append(g.isApart, section.Fixed && g.options.Apart != nil && g.options.Apart(section))
 	}
-	var labels []int32
 	starts, section := make([]int32, len(sections)+1), int32(0)
 	for i := range g.items {
 		item := &g.items[i]
 		if item.Section != g.unit.Sections[section] {
 			section = sections[item.Section]
 		}
-		if item.Kind == assembler.LabelItem {
-			labels = append(labels, int32(i))
-		}
 		g.steps[i] = step{next: None, previous: None, target: None, section: section, kind: item.Kind}
 		g.Owners[i] = Data
 		starts[section+1]++
 	}
-	g.Labels = newLabels(g.items, labels)
 	g.sortBySection(starts)
 }
 
@@ -156,7 +150,7 @@ func (g *graph) noteMentions(i int32) {
 		g.steps[i].facts |= mentions
 	}
 	for _, reference := range item.References {
-		if label := g.find(reference.Name); label != None {
+		if label := g.find(reference.Label); label != None {
 			g.steps[label].facts |= mentioned
 		}
 	}
@@ -197,14 +191,14 @@ func (g *graph) describeReturn(i int32) {
 
 func (g *graph) describeCall(i int32) {
 	s := &g.steps[i]
-	name, target := g.destination(i)
+	label, target := g.destination(i)
 	s.facts |= calls | falls
 	s.target = target
 	switch {
 	case target != None:
 		g.steps[target].facts |= called
 		g.steps[target].callers++
-	case libc.NeverReturns(name):
+	case neverReturns(label):
 		s.facts |= quits
 	}
 }
@@ -215,7 +209,7 @@ func (g *graph) describeJump(i int32) {
 		return
 	}
 	s, flow := &g.steps[i], &g.items[i].Flow
-	name, target := g.destination(i)
+	label, target := g.destination(i)
 	switch {
 	case flow.Kind == assembler.IndirectJump && (target == None || g.isData(g.content(target))):
 		s.facts |= computed
@@ -224,7 +218,7 @@ func (g *graph) describeJump(i int32) {
 		s.target = target
 		g.steps[target].facts |= branchedTo
 		g.refineBranch(i)
-	case libc.NeverReturns(name):
+	case neverReturns(label):
 		s.facts |= branches
 	case !flow.Relative:
 		s.facts |= branches | leaves
@@ -255,21 +249,21 @@ func (g *graph) content(i int32) int32 {
 	return None
 }
 
-// destination returns the name and the item that a jump or call goes to, as far
+// destination returns the label and the item that a jump or call goes to, as far
 // as they are known.
-func (g *graph) destination(i int32) (name string, target int32) {
+func (g *graph) destination(i int32) (label *assembler.Label, target int32) {
 	item := &g.items[i]
 	switch flow := &item.Flow; {
 	case flow.Kind == assembler.IndirectJump || flow.Kind == assembler.IndirectCall:
-		name = g.addressLoaded(g.lastLoad(i, flow.Register))
+		label = g.addressLoaded(g.lastLoad(i, flow.Register))
 	case flow.Relative:
-		return "", g.atDistance(i, flow.Offset)
+		return nil, g.atDistance(i, flow.Offset)
 	case flow.Target != "":
-		name = flow.Target
+		label = targetOf(item)
 	case len(item.References) > 0:
-		name = item.References[0].Name
+		label = item.References[0].Label
 	}
-	return name, g.find(name)
+	return label, g.find(label)
 }
 
 // lastLoad returns the instruction that loaded a register just before instruction i, or None.
@@ -296,23 +290,23 @@ func (g *graph) lastLoad(i int32, register assembler.Register) int32 {
 	return None
 }
 
-// addressLoaded returns the label whose address an instruction loads, or "".
-func (g *graph) addressLoaded(i int32) string {
+// addressLoaded returns the label whose address an instruction loads, or nil.
+func (g *graph) addressLoaded(i int32) *assembler.Label {
 	if !g.is(i, assembler.InstructionItem) {
-		return ""
+		return nil
 	}
 	switch flow := &g.items[i].Flow; flow.Kind {
 	case assembler.LoadAddress:
 		if references := g.items[i].References; flow.Target == "" && len(references) == 1 {
-			return references[0].Name // "label+1", which sets the mode bit
+			return references[0].Label // "label+1", which sets the mode bit
 		}
-		return flow.Target
+		return targetOf(&g.items[i])
 	case assembler.LoadNextWord:
 		if word := g.content(g.beside(i, 1)); g.isData(word) && len(g.items[word].References) == 1 {
-			return g.items[word].References[0].Name
+			return g.items[word].References[0].Label
 		}
 	}
-	return ""
+	return nil
 }
 
 // linkedBefore reports whether a jump's successor has just been made the return address.
@@ -324,7 +318,7 @@ func (g *graph) linkedBefore(jump int32) bool {
 	if g.is(after, assembler.AlignItem) {
 		after = g.beside(after, 1)
 	}
-	return g.is(after, assembler.LabelItem) && g.addressLoaded(g.lastLoad(jump, g.options.Link)) == g.items[after].Label.Name
+	return g.is(after, assembler.LabelItem) && g.addressLoaded(g.lastLoad(jump, g.options.Link)) == g.items[after].Label
 }
 
 func (g *graph) afterSystemCall(i int32) fact {

@@ -1,12 +1,12 @@
 package flow
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"asmbook/assembler"
 	"asmbook/machine"
@@ -106,14 +106,35 @@ func mayHoldHeading(line string) bool {
 	return false
 }
 
-var tokenPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$?[\pL\d_]+|\.\.+|\S`) })
+var plainer = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer("(s)", "s", "(S)", "S", "–", "-", "—", "-") })
 
 // split returns a line's words and marks, without the box or bullet around them.
 func split(line string) []string {
-	line = strings.NewReplacer("(s)", "s", "(S)", "S", "–", "-", "—", "-").Replace(line)
+	if strings.ContainsAny(line, "(–—") {
+		line = plainer().Replace(line)
+	}
 	line = strings.TrimLeftFunc(line, func(r rune) bool { return !isWordRune(r) && r != '[' })
 	line = strings.TrimRightFunc(line, func(r rune) bool { return !isWordRune(r) && r != ':' })
-	return tokenPattern().FindAllString(line, -1)
+	tokens := make([]string, 0, len(line)/3)
+	for line != "" {
+		rest := afterToken(line)
+		tokens = append(tokens, line[:len(line)-len(rest)])
+		line = strings.TrimLeft(rest, " \t\n\f\r")
+	}
+	return tokens
+}
+
+// afterToken passes a word, with any "$" before it, or a run of dots, or one mark.
+func afterToken(line string) string {
+	word := strings.TrimPrefix(line, "$")
+	if rest := strings.TrimLeftFunc(word, func(r rune) bool { return unicode.IsLetter(r) || r >= '0' && r <= '9' || r == '_' }); len(rest) < len(word) {
+		return rest
+	}
+	if line[0] == '.' {
+		return strings.TrimLeft(line, ".")
+	}
+	_, size := utf8.DecodeRuneInString(line)
+	return line[size:]
 }
 
 func isWordRune(r rune) bool { return r == '$' || unicode.IsLetter(r) || unicode.IsDigit(r) }

@@ -4,30 +4,13 @@ import (
 	"strings"
 
 	"asmbook/assembler"
+	"asmbook/machine/libc"
 )
 
-// Labels finds a unit's labels by name.
+// Labels finds a unit's labels by other spellings of their names.
 type Labels struct {
-	All []int32 // their items' indices, in source order
-
-	exact  map[string]int32
+	unit   *assembler.Unit
 	folded map[string]int32 // None where two labels differ only in case
-}
-
-func newLabels(items []assembler.Item, labels []int32) *Labels {
-	l := &Labels{exact: make(map[string]int32, len(labels)), All: labels}
-	for _, i := range labels {
-		l.exact[items[i].Label.Name] = i
-	}
-	return l
-}
-
-// Exact returns the index of the label with just this spelling, or None.
-func (l *Labels) Exact(name string) int {
-	if i, found := l.exact[name]; found {
-		return int(i)
-	}
-	return None
 }
 
 // Similar returns the index of the only label that matches when case is
@@ -43,9 +26,9 @@ func (l *Labels) Similar(name string) int {
 }
 
 func (l *Labels) fold() {
-	l.folded = make(map[string]int32, len(l.exact))
-	for name, i := range l.exact {
-		lower := strings.ToLower(name)
+	l.folded = make(map[string]int32, len(l.unit.Labels))
+	for _, i := range l.unit.Labels {
+		lower := strings.ToLower(l.unit.Items[i].Label.Name)
 		if _, clash := l.folded[lower]; clash {
 			i = None
 		}
@@ -53,11 +36,25 @@ func (l *Labels) fold() {
 	}
 }
 
-// find returns the unit's own label that a name means, or None.
-func (g *graph) find(name string) int32 {
-	i := g.Labels.Exact(name)
-	if i == None && name != "" && !holds(g.options.Defined, name) {
-		i = g.Labels.Similar(name)
+// find returns the unit's own label that a reference means, or None.
+func (g *graph) find(label *assembler.Label) int32 {
+	switch {
+	case label == nil:
+		return None
+	case label.Item != None || holds(g.options.Defined, label.Name):
+		return label.Item
 	}
-	return int32(i)
+	return int32(g.Labels.Similar(label.Name))
 }
+
+// targetOf returns the label that an item's Flow names, or nil.
+func targetOf(item *assembler.Item) *assembler.Label {
+	for _, reference := range item.References {
+		if reference.Name == item.Flow.Target {
+			return reference.Label
+		}
+	}
+	return nil
+}
+
+func neverReturns(label *assembler.Label) bool { return label != nil && libc.NeverReturns(label.Name) }

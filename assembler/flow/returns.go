@@ -171,7 +171,7 @@ func (g *graph) markBarriers() {
 
 // markStop finds a label "Stop" that has only nops between it and a subroutine.
 func (g *graph) markStop() {
-	stop := int32(g.Labels.Exact(stopName))
+	stop := g.unit.Find(stopName)
 	if !g.isCode(stop) || g.steps[stop].has(starts) {
 		return
 	}

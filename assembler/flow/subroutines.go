@@ -310,7 +310,7 @@ func (w *walker) followMentions() {
 			i = word
 		}
 		for _, reference := range w.items[i].References {
-			if label := w.find(reference.Name); w.isCode(label) {
+			if label := w.find(reference.Label); w.isCode(label) {
 				w.jumpTo(label)
 			} else if label != None {
 				w.noteTable(label)

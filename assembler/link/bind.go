@@ -49,7 +49,7 @@ func (l *linking) bind(m *module, externals bool) {
 
 func (b *binding) bindOne(p *piece, s *slot, reference assembler.Reference) {
 	u := use{reference, s.item, s.owner}
-	own := b.findOwn(reference.Name)
+	own := b.findOwn(reference.Label)
 	if reference == s.item.References[0] {
 		s.first = own
 	}
@@ -70,9 +70,12 @@ func (b *binding) bindOne(p *piece, s *slot, reference assembler.Reference) {
 	}
 }
 
-func (b *binding) findOwn(name string) *label {
-	m := b.module
-	if own := m.own(name); own != nil || b.isDefined(name) {
+func (b *binding) findOwn(named *assembler.Label) *label {
+	m, name := b.module, named.Name
+	if named.Item != flow.None {
+		return m.labels[named.Item]
+	}
+	if own := m.similar[name]; own != nil || b.isDefined(name) {
 		return own
 	}
 	i := m.outline.Labels.Similar(name)

@@ -130,7 +130,7 @@ func (p *Program) knows(name string) bool {
 // export offers the cell's subroutines, data and entry name to other cells.
 func (c *Change) export(protected func(string) bool) {
 	l, m := c.linking, c.module
-	for _, i := range m.outline.Labels.All {
+	for _, i := range m.unit.Labels {
 		own := m.labels[i]
 		if !own.public() || own.kind == CodeSymbol && int(i) != m.outline.Entry {
 			continue

@@ -59,14 +59,15 @@ func surveyOf(units []*assembler.Unit) survey {
 	s := survey{global: map[string]bool{}, called: map[string]bool{}}
 	for _, unit := range units {
 		s.hasEntry = s.hasEntry || unit.Entry != ""
-		for i := range unit.Items {
-			switch item := &unit.Items[i]; {
-			case item.Kind == assembler.LabelItem:
-				s.hasEntry = s.hasEntry || flow.EntryRank(item.Label.Name) > 0
-				if item.Label.Global {
-					s.global[item.Label.Name] = true
-				}
-			case len(units) > 1 && item.Flow.Kind == assembler.Call:
+		for _, i := range unit.Labels {
+			label := unit.Items[i].Label
+			s.hasEntry = s.hasEntry || flow.EntryRank(label.Name) > 0
+			if label.Global && len(units) > 1 {
+				s.global[label.Name] = true
+			}
+		}
+		for i := 0; len(units) > 1 && i < len(unit.Items); i++ {
+			if item := &unit.Items[i]; item.Flow.Kind == assembler.Call {
 				s.called[item.Flow.Target] = true
 			}
 		}
@@ -78,9 +79,10 @@ func (l *linking) outlineFiles(units []*assembler.Unit, alias aliases) {
 	s := surveyOf(units)
 	for i, unit := range units {
 		m := l.newModule(unit, flow.Options{
-			Defined:   func(name string) bool { return s.global[name] || l.isDefined(name) },
-			Called:    func(name string) bool { return s.called[name] },
-			RunsFirst: i == 0 && (l.target.StartsAtTop || !s.hasEntry),
+			Defined:    func(name string) bool { return s.global[name] || l.isDefined(name) },
+			Called:     func(name string) bool { return s.called[name] },
+			LabelsOnly: l.exact,
+			RunsFirst:  i == 0 && (l.target.StartsAtTop || !s.hasEntry),
 		}, alias)
 		m.serial = -i // a look-up prefers the first file
 		l.latest = append(l.latest, m)
@@ -115,7 +117,7 @@ func (p *piece) sectionKind() assembler.SectionKind {
 }
 
 func (l *linking) exportGlobals(m *module) {
-	for _, i := range m.outline.Labels.All {
+	for _, i := range m.unit.Labels {
 		own := m.labels[i]
 		if !own.global {
 			continue

@@ -168,8 +168,8 @@ type aliases = func(name string) (assembler.Register, bool)
 
 func (m *module) makeLabels() {
 	outline := m.outline
-	labels := make([]label, len(outline.Labels.All))
-	for n, i := range slices.Backward(outline.Labels.All) {
+	labels := make([]label, len(m.unit.Labels))
+	for n, i := range slices.Backward(m.unit.Labels) {
 		l := &labels[n]
 		*l = label{item: &m.unit.Items[i], kind: DataSymbol, owner: outline.Owners[i], global: m.unit.Items[i].Label.Global}
 		if m.labels[i] = l; outline.IsCode(int(i)) {
@@ -198,7 +198,7 @@ func (m *module) modeAt(label int) assembler.Mode {
 
 // own returns the module's label that a name was found to mean, or nil.
 func (m *module) own(name string) *label {
-	if i := m.outline.Labels.Exact(name); i != flow.None {
+	if i := m.unit.Find(name); i != flow.None {
 		return m.labels[i]
 	}
 	return m.similar[name]
