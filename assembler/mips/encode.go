@@ -93,7 +93,7 @@ func (in *instruction) Source(rename func(string) string) []string {
 	case "push", "pop", "begin", "end": // only mipsy has these
 		var lines []string
 		for _, s := range in.steps {
-			lines = append(lines, in.set.Source(s.word))
+			lines = append(lines, in.source(s.word))
 		}
 		return lines
 	}

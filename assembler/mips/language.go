@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"asmbook/assembler"
@@ -76,11 +77,22 @@ func (d *dialect) language(registers map[string]assembler.Register) *assembler.L
 		},
 		Disassemble: func(code []byte, _ assembler.Mode) (lines []string) {
 			for word := range slices.Chunk(code, 4) {
-				lines = append(lines, d.set.Source(d.order.Uint32(word)))
+				lines = append(lines, d.source(d.order.Uint32(word)))
 			}
 			return lines
 		},
 	}
+}
+
+// source writes a word as a line, with li and move for what those expand to.
+func (d *dialect) source(word uint32) string {
+	line := d.set.Source(word)
+	name, operands, _ := strings.Cut(line, " ")
+	result, value, fromZero := strings.Cut(operands, ", $zero, ")
+	if short := map[string]string{"addiu": "li", "addu": "move"}[name]; short != "" && fromZero {
+		return short + " " + result + ", " + value
+	}
+	return line
 }
 
 // The language numbers the general registers from 0, and these after them.

@@ -59,6 +59,9 @@ func TestEveryFormRoundTrips(t *testing.T) {
 func FuzzRun(f *testing.F) {
 	f.Add([]byte("\x05\x00\x02\x24\x0c\x00\x00\x00"), false)
 	f.Add([]byte("\x00\x00\x18\x14\x00\x00\x00\x07\x03\xe0\x00\x08"), true)
+	// System calls 9, 32, 30 and 41, each of which remembers something.
+	const syscall = "\x00\x02\x24\x0c\x00\x00\x00"
+	f.Add([]byte("\x08\x00\x04\x24"+"\x09"+syscall+"\x25\x80\x40\x00"+"\x20"+syscall+"\x1e"+syscall+"\x29"+syscall), false)
 	f.Fuzz(func(t *testing.T, code []byte, course bool) {
 		m := machine.New(mips.NewISA(), mips.NewMap())
 		if course {
