@@ -46,8 +46,9 @@ type call struct {
 // A callTree grows as steps are shown to it.
 type callTree struct {
 	Inspector
-	callees map[uint32]*callee
-	open    []*call // the first stands for top-level code
+	callees    map[uint32]*callee
+	open       []*call        // the first stands for top-level code
+	characters machine.RegSet // the registers that were last written with one
 }
 
 // Calls returns the run's call tree.
@@ -87,6 +88,9 @@ func (t *callTree) see(step *machine.Step) bool {
 	c.read |= step.Reads &^ stored &^ c.written
 	c.saved |= stored &^ c.written
 	c.written |= step.Writes
+	if t.characters &^= step.Writes; t.handlesCharacters(step) {
+		t.characters |= step.Writes
+	}
 	if step.Called {
 		t.enter()
 	}
@@ -117,7 +121,9 @@ func (t *callTree) enter() {
 func (t *callTree) values(regs []machine.Reg) []view.Value {
 	values := make([]view.Value, len(regs))
 	for i, reg := range regs {
-		values[i] = t.Value(t.Machine.R[reg])
+		if values[i] = t.Value(t.Machine.R[reg]); t.characters.Has(reg) {
+			values[i] = withCharacter(values[i])
+		}
 	}
 	return values
 }
@@ -223,11 +229,23 @@ func (c *call) shown() *view.Call {
 		shown.Outcome = view.Unreturned
 	default:
 		shown.Instructions = uint64(c.end - c.start)
-		if len(c.header.Results) > 0 || c.header.Pushes > 0 || c.callee.written&machine.SetOf(c.callee.results...) != 0 {
+		if c.givesResults() {
 			shown.Results = c.results
 		}
 	}
 	return shown
+}
+
+// givesResults reports whether a call that has returned left anything for its caller.
+func (c *call) givesResults() bool {
+	if len(c.header.Results) > 0 || c.header.Pushes > 0 {
+		return true
+	}
+	if c.callee.written&machine.SetOf(c.callee.results...) == 0 {
+		return false
+	}
+	i := slices.Index(c.callee.arguments, c.callee.results[0])
+	return i < 0 || len(c.header.Arguments) == 0 || !stillArgument(c.header, c.arguments[i], c.results[0])
 }
 
 // A branch is a call whose inner calls are still to be shown.

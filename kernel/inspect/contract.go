@@ -15,8 +15,9 @@ func (in Inspector) Result(name string, arguments []string, entry uint32) view.B
 	subroutine, _ := in.Program.SubroutineAt(entry)
 	result := view.Result{Name: name, Arguments: arguments}
 	for _, reg := range in.resultsOf(subroutine.Header) {
-		if in.Machine.IsSet(reg) && !in.stillArgument(reg, subroutine.Header) {
-			result.Results = append(result.Results, view.Held{In: in.isa().Name(reg), Value: in.Value(in.Machine.R[reg])})
+		passed, value := in.Value(in.Run.Before().Registers[reg]), in.Value(in.Machine.R[reg])
+		if in.Machine.IsSet(reg) && !stillArgument(subroutine.Header, passed, value) {
+			result.Results = append(result.Results, view.Held{In: in.isa().Name(reg), Value: value})
 		}
 	}
 	for i, value := range in.stacked(subroutine.Header.Pushes) {
@@ -26,10 +27,10 @@ func (in Inspector) Result(name string, arguments []string, entry uint32) view.B
 }
 
 // stillArgument reports whether a register is no result, but only holds the
-// address that was passed in it.
-func (in Inspector) stillArgument(reg machine.Reg, header linkage.Header) bool {
-	word := in.Machine.R[reg]
-	return len(header.Results) == 0 && word == in.Run.Before().Registers[reg] && in.Value(word).Pointer
+// address that was passed in it. An author who lists parameters and no result
+// is also taken to mean nothing by where a loop has left that address.
+func stillArgument(header linkage.Header, passed, now view.Value) bool {
+	return len(header.Results) == 0 && passed.Pointer && now.Pointer && (passed.Bits == now.Bits || len(header.Arguments) > 0)
 }
 
 // resultsOf returns the registers that a header declares as results, or else

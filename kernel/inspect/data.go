@@ -160,7 +160,7 @@ func (in Inspector) elements(memory *machine.Memory, address, count uint32, elem
 		at := address + i*size
 		switch first := memory.Peek(at, min(size, 4)); {
 		case element == view.Word:
-			values[i] = in.Value(first)
+			values[i] = in.wordAt(memory, at)
 		case size < 8:
 			values[i] = view.Value{Bits: uint64(first), Type: element}
 		case in.isa().BigEndian:
@@ -170,4 +170,13 @@ func (in Inspector) elements(memory *machine.Memory, address, count uint32, elem
 		}
 	}
 	return values
+}
+
+// wordAt describes a word of memory, which is a return address if the link register stored it.
+func (in Inspector) wordAt(memory *machine.Memory, address uint32) view.Value {
+	word := memory.Peek(address, 4)
+	if reg, stored := memory.TagAt(address).Register(); stored && reg == in.isa().Link {
+		return in.valueIn(reg, word)
+	}
+	return in.Value(word)
 }

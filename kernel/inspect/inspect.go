@@ -30,6 +30,9 @@ type Inspector struct {
 	Run *machine.Run
 	// Given names data outside the program, such as the strings that %call passes.
 	Given []link.Symbol
+	// Claimed is the stack that %call took for the run, and gives back at its end.
+	// Stacked is the part of that which holds arguments.
+	Claimed, Stacked machine.Range
 }
 
 // Changes returns what the run has changed so far: registers, stack and data.

@@ -118,10 +118,20 @@ func (in Inspector) usedStack() view.Block {
 	if in.ended() {
 		now.When = view.End
 	}
+	if in.onlyArgumentsLeft() && now.Size < deepest.Size {
+		return deepest
+	}
 	if now.Size >= deepest.Size || !in.ended() && now.Size > 4*tableBudget.words {
 		return unlessEmpty(now)
 	}
 	return view.Blocks{deepest, unlessEmpty(now)}
+}
+
+// onlyArgumentsLeft reports whether a %call has ended with the stack that it began with.
+func (in Inspector) onlyArgumentsLeft() bool {
+	passed := in.Run.Before().Memory().Read(in.Stacked.Start, in.Stacked.Size)
+	return in.ended() && in.Claimed.Size > 0 && in.sp() == in.Claimed.Start &&
+		slices.Equal(passed, in.Machine.Memory().Read(in.Stacked.Start, in.Stacked.Size))
 }
 
 // deepestStack returns the stack at its lowest, once the space there has been filled.
@@ -233,13 +243,26 @@ func (in Inspector) walk(t *tracker, e extent, at uint32, stride int32, count, r
 }
 
 func (in Inspector) unset(t *tracker, address uint32) bool {
-	return !in.Machine.Memory().TagAt(address).IsSet() || t.leftOver(address)
+	padding := in.untouched(in.Claimed, address) && !in.untouched(in.Stacked, address)
+	return !in.Machine.Memory().TagAt(address).IsSet() || t.leftOver(address) || padding
+}
+
+// untouched reports whether a word lies in a range, and is as the run found it.
+func (in Inspector) untouched(within machine.Range, address uint32) bool {
+	if address-within.Start >= within.Size {
+		return false
+	}
+	old, now := in.Run.Before().Memory(), in.Machine.Memory()
+	return old.TagAt(address) == now.TagAt(address) && old.Peek(address, 4) == now.Peek(address, 4)
 }
 
 func (in Inspector) slot(t *tracker, e extent, address uint32) view.Slot {
 	memory := in.Machine.Memory()
 	tag, word := memory.TagAt(address), memory.Peek(address, 4)
 	slot := view.Slot{Address: address, Value: in.Value(word), Unset: in.unset(t, address)}
+	if in.untouched(in.Stacked, address) {
+		slot.Meaning = "argument"
+	}
 	reg, stored := tag.Register()
 	if slot.Unset || !stored {
 		return slot

@@ -42,9 +42,12 @@ func (in Inspector) Trace() view.Block {
 		trace.States = in.states(end)
 	}
 	in.Run.MoveTo(0)
+	outside := in.Machine.Depth() // a call that the whole run is inside gets no bar
 	for _, fold := range append(in.folds(end), stretch{from: end, to: end}) {
 		in.replay(fold.from, func(step *machine.Step) bool {
-			trace.Steps = append(trace.Steps, in.step(step))
+			shown := in.step(step)
+			shown.Depth = max(shown.Depth-outside, 0)
+			trace.Steps = append(trace.Steps, shown)
 			return true
 		})
 		if fold.to > fold.from {

@@ -96,7 +96,11 @@ func offsetFrom(label link.Symbol, address uint32) string {
 	if address == label.Address {
 		return label.Name
 	}
-	return label.Name + "+" + strconv.Itoa(int(address-label.Address))
+	plus := "+"
+	if strings.Contains(label.Name, " ") {
+		plus = " + " // "argument 1+4" would read as a sum of its last two words
+	}
+	return label.Name + plus + strconv.Itoa(int(address-label.Address))
 }
 
 // stringAt quotes the text at an address, if there are two characters or more.

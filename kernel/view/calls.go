@@ -87,7 +87,9 @@ func (c *Call) summary() Line {
 func listed(values []Value) string {
 	texts := make([]string, len(values))
 	for i, value := range values {
-		texts[i] = value.String()
+		if texts[i] = value.String(); value.Literal != "" && !value.Pointer {
+			texts[i] += " " + value.Literal
+		}
 	}
 	return strings.Join(texts, ", ")
 }

@@ -85,7 +85,11 @@ func (f Frames) table(before int, snapshots []Snapshot) Table {
 		columns[i] = snapshot.cells()
 	}
 	links.Rule = true
-	table.Rows = slices.Concat([]Row{events, sources, links}, slotRows(columns))
+	table.Rows = []Row{events, sources}
+	if slices.ContainsFunc(f.Snapshots, func(s Snapshot) bool { return s.Relink }) {
+		table.Rows = append(table.Rows, links)
+	}
+	table.Rows = append(table.Rows, slotRows(columns)...)
 	for i := range table.Rows {
 		table.Rows[i].Tint = blank
 	}
