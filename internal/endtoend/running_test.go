@@ -1,0 +1,95 @@
+//go:build unix
+
+package endtoend
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"asmbook/internal/testtool"
+)
+
+// timed runs a command, and returns what it printed and the processor time of the whole process.
+func timed(t testing.TB, name string, args ...string) (printed string, seconds float64) {
+	t.Helper()
+	command := exec.Command(name, args...)
+	printed = output(t, command)
+	return printed, (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds()
+}
+
+// A compiler builds freestanding C for one machine.
+type compiler struct{ machine, program, options, result string }
+
+var compilers = []compiler{
+	{"arm", "arm-linux-gnueabihf-gcc", "-marm -mcpu=cortex-a15 -mfpu=vfpv4", "r0"},
+	{"cortex-m", "arm-linux-gnueabihf-gcc", "-mthumb -mcpu=cortex-m4 -mfpu=fpv4-sp-d16", "r0"},
+	{"mips", "mipsel-linux-gnu-gcc", "-mips32 -mno-abicalls -fno-delayed-branch -G0", "v0"},
+}
+
+// build returns a C file as assembly, and that assembly as an executable.
+func (c compiler) build(b *testing.B, source string) (assembly, executable string) {
+	gcc, executable := testtool.Program(b, c.program), filepath.Join(b.TempDir(), "program")
+	options := strings.Fields(c.options + " -O2 -fno-pic -fno-tree-vectorize -ffreestanding -nostdlib -static -Wl,-e,main,-Ttext-segment=0x400000")
+	output(b, exec.Command(gcc, append(options, "-S", "-o", executable+".s", source)...))
+	output(b, exec.Command(gcc, append(options, "-o", executable, executable+".s")...))
+	return executable + ".s", executable
+}
+
+// BenchmarkRunning compares the whole of "asmbook run", with every check and
+// history on, with the emulation alone in Unicorn under an instruction limit.
+// Each figure is from the best of its rounds, and the results must agree.
+func BenchmarkRunning(b *testing.B) {
+	python := testtool.Python(b, "unicorn")
+	sources, err := filepath.Glob("testdata/speed/*.c")
+	check(b, err)
+	for _, source := range sources {
+		for _, c := range compilers {
+			b.Run(strings.TrimSuffix(filepath.Base(source), ".c")+"/"+c.machine, func(b *testing.B) {
+				assembly, executable := c.build(b, source)
+				ours, theirs := math.Inf(1), math.Inf(1)
+				var report struct {
+					Instructions float64
+					Regs         map[string]int32
+				}
+				for b.Loop() {
+					said, seconds := timed(b, program, "run", "--machine", c.machine, assembly, "--report", assembly+".json")
+					ours = min(ours, seconds)
+					text, err := os.ReadFile(assembly + ".json")
+					check(b, err)
+					check(b, json.Unmarshal(text, &report))
+					var want uint32
+					_, err = fmt.Sscan(output(b, exec.Command(python, "testdata/speed/call_main.py", c.machine, executable)), &want, &seconds)
+					check(b, err)
+					if theirs = min(theirs, seconds); uint32(report.Regs[c.result]) != want || said != "" {
+						b.Fatalf("the result is %d, and Unicorn's is %d\n%s", uint32(report.Regs[c.result]), want, said)
+					}
+				}
+				b.ReportMetric(0, "ns/op")
+				b.ReportMetric(report.Instructions/ours/1e6, "M-instr/s")
+				b.ReportMetric(theirs/ours, "x-unicorn")
+			})
+		}
+	}
+}
+
+// BenchmarkSPIM compares whole processes on a recursive MIPS program.
+func BenchmarkSPIM(b *testing.B) {
+	const source = "testdata/speed/hanoi.s"
+	spim, ours, theirs := testtool.Program(b, "spim"), math.Inf(1), math.Inf(1)
+	for b.Loop() {
+		got, seconds := timed(b, program, "run", source)
+		ours = min(ours, seconds)
+		want, seconds := timed(b, spim, "-quiet", "-file", source)
+		if theirs = min(theirs, seconds); got == "" || !strings.HasSuffix(want, got) {
+			b.Fatalf("it printed %q, and SPIM printed %q", got, want)
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(theirs/ours, "x-spim")
+}
