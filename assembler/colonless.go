@@ -123,11 +123,14 @@ func (p *parser) loneKeywordIsLabel(t Token) bool {
 	if p.symbols.isLabel(t.Text) || p.macros(p.word(t).lower) != nil {
 		return false
 	}
+	w := p.word(t)
+	if w.bare && w.mnemonic && p.gnu && !p.keil && t.Column > 1 {
+		return false // a compiler's "nop" is not worth a survey
+	}
 	v := p.surveyed()
 	if v.mentioned[t.Text] {
 		return !v.inInstructionColumn(t)
 	}
-	w := p.word(t)
 	switch {
 	case w.bare:
 		return false

@@ -6,42 +6,17 @@ import (
 	"asmbook/machine/diagnostic"
 )
 
-// at returns a copy of the instruction, placed, that is no shorter than it has been.
-func (in *instruction) at(ctx assembler.Context) (placed instruction) {
-	placed = *in
-	placed.Address = ctx.Address()
-	if ctx.MinSize() > 2 && in.Size == 0 {
-		placed.Size = 4
-	}
-	return placed
-}
-
-// failed keeps the place of an instruction that cannot be encoded.
-func failed(dst []byte, ctx assembler.Context, d *diagnostic.Diagnostic) ([]byte, *diagnostic.Diagnostic) {
-	return append(dst, make([]byte, max(ctx.MinSize(), 2))...), d
-}
-
-// source writes the instruction, with text for its symbolic operand.
-func (in *instruction) source(text string) string {
-	return in.Format(func(i int) string {
-		if i == in.symbolic {
-			return text
-		}
-		return in.Operands[i].String()
-	})
-}
-
 // A branch goes to a label, by the shortest means that reach it.
-type branch struct{ instruction }
+type branch struct{ pending }
 
 func (b *branch) Source(rename func(string) string) []string {
-	return []string{b.source(b.value.Source(rename))}
+	return []string{b.shared.source(b.value.Source(rename))}
 }
 
 func (b *branch) Encode(dst []byte, ctx assembler.Context) ([]byte, *diagnostic.Diagnostic) {
-	in, target := b.at(ctx), b.value.Target(ctx)
-	if !target.Code || b.Name == "blx" && b.value.Label() == "" {
-		target.Mode = b.modeAfter()
+	in, target := b.whole().at(ctx), b.value.Target(ctx)
+	if !target.Code || in.Name == "blx" && b.value.Label() == "" {
+		target.Mode = in.modeAfter()
 	}
 	if in.Count == 2 {
 		return in.compareAndBranch(dst, ctx, target)

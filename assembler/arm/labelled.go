@@ -11,7 +11,7 @@ import (
 // A labelled instruction loads or stores at a label. A notebook may put data
 // beyond the reach of the PC, and then the address comes from the pool first.
 type labelled struct {
-	instruction
+	pending
 	canGrow bool
 	far     bool
 }
@@ -26,7 +26,7 @@ func (r *reader) transferAtLabel() {
 	switch _, ok := probe.fromPC(probe.set.PC(0)); {
 	case ok:
 		r.block.implied = nil // so that the far form can follow with blocks of its own
-		r.deferTo(&labelled{instruction: r.instruction, canGrow: !special && !r.block.written.Active()}, flow)
+		r.deferTo(&labelled{pending: r.pend(), canGrow: !special && !r.block.written.Active()}, flow)
 	case r.Name[0] == 's' && r.set.Thumb():
 		r.s.Fail(r.errorAt(r.symbolic, "in Thumb code, %s cannot store straight to a label", r.written()).
 			Advisef("Put the address in a spare register with %s%s, and then store to %s.", r.cased("ldr r12, ="), r.text(r.symbolic), r.cased("[r12]")))
@@ -36,14 +36,14 @@ func (r *reader) transferAtLabel() {
 }
 
 func (l *labelled) Encode(dst []byte, ctx assembler.Context) ([]byte, *diagnostic.Diagnostic) {
-	in, target := l.at(ctx), l.value.Target(ctx)
+	in, target := l.whole().at(ctx), l.value.Target(ctx)
 	code, ok := in.fromPC(target.Address)
 	switch l.far = l.far || !ok || target.External; {
 	case !l.far:
 		return in.set.Append(dst, code), nil
 	case !l.canGrow:
-		return failed(dst, ctx, l.errorAt(l.symbolic, "%s is too far away to be reached from here", l.text(l.symbolic)).
-			Advisef("Put its address in a spare register first, with %s%s.", l.cased("ldr r12, ="), l.text(l.symbolic)))
+		return failed(dst, ctx, in.errorAt(in.symbolic, "%s is too far away to be reached from here", in.text(in.symbolic)).
+			Advisef("Put its address in a spare register first, with %s%s.", in.cased("ldr r12, ="), in.text(in.symbolic)))
 	}
 	return l.encodeFar(dst, ctx)
 }
@@ -51,22 +51,23 @@ func (l *labelled) Encode(dst []byte, ctx assembler.Context) ([]byte, *diagnosti
 // farSteps returns the instructions of the far form. A load of a core register
 // holds the address in that register; anything else borrows one.
 func (l *labelled) farSteps() []instruction {
+	read := l.whole()
 	step := func(name string, operands ...arm.Operand) instruction {
-		in := l.instruction
+		in := *read
 		in.become(name)
 		in.Set(operands...)
 		in.symbolic = -1
 		return in
 	}
-	data := l.Operands[:l.symbolic:l.symbolic]
-	holder, borrows := core(0), l.Name[0] != 'l'
+	data := read.Operands[:read.symbolic:read.symbolic]
+	holder, borrows := core(0), read.Name[0] != 'l'
 	for borrows && slices.Contains(data, holder) {
 		holder.Register++
 	}
 	if !borrows {
 		holder = data[0]
 	}
-	steps := []instruction{step("ldr", holder, immediate(0)), step(l.Name, append(data, base(holder.Register))...)}
+	steps := []instruction{step("ldr", holder, immediate(0)), step(read.Name, append(data, base(holder.Register))...)}
 	steps[0].symbolic = 1
 	if borrows {
 		list := arm.Operand{Kind: arm.CoreList, Value: 1 << holder.Register}
@@ -78,8 +79,8 @@ func (l *labelled) farSteps() []instruction {
 func (l *labelled) encodeFar(dst []byte, ctx assembler.Context) ([]byte, *diagnostic.Diagnostic) {
 	start := len(dst)
 	for i, step := range l.farSteps() {
-		if i > 0 && l.InBlock {
-			dst = encodeIT(dst, l.set, arm.NewIT(l.Cond))
+		if i > 0 && step.InBlock {
+			dst = encodeIT(dst, step.set, arm.NewIT(step.Cond))
 		}
 		step.Address, step.Size = ctx.Address()+uint32(len(dst)-start), 0
 		code, ok := step.fit()
@@ -88,9 +89,9 @@ func (l *labelled) encodeFar(dst []byte, ctx assembler.Context) ([]byte, *diagno
 			code, ok = step.fromPC(ctx.Literal(l.value, 4))
 		}
 		if !ok {
-			return failed(dst[:start], ctx, l.poolTooFar())
+			return failed(dst[:start], ctx, l.whole().poolTooFar())
 		}
-		dst = l.set.Append(dst, code)
+		dst = step.set.Append(dst, code)
 	}
 	return dst, nil
 }
@@ -98,11 +99,11 @@ func (l *labelled) encodeFar(dst []byte, ctx assembler.Context) ([]byte, *diagno
 func (l *labelled) Source(rename func(string) string) (lines []string) {
 	label := l.value.Source(rename)
 	if !l.far {
-		return []string{l.source(label)}
+		return []string{l.shared.source(label)}
 	}
 	for i, step := range l.farSteps() {
-		if i > 0 && l.InBlock {
-			lines = append(lines, sourceIT(arm.NewIT(l.Cond)))
+		if i > 0 && step.InBlock {
+			lines = append(lines, sourceIT(arm.NewIT(step.Cond)))
 		}
 		lines = append(lines, step.source("="+label))
 	}

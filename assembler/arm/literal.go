@@ -12,20 +12,20 @@ import (
 
 // A computed instruction has an immediate that depends on labels.
 type computed struct {
-	instruction
+	pending
 	pooled *literal // what a MOV became, when an address did not fit in it
 }
 
 func (c *computed) Encode(dst []byte, ctx assembler.Context) ([]byte, *diagnostic.Diagnostic) {
-	in := c.at(ctx)
+	in := c.whole().at(ctx)
 	in.Operands[in.symbolic].Value = int64(int32(c.value.Eval(ctx)))
 	if code, ok := in.fit(); ok && c.pooled == nil {
 		return in.set.Append(dst, code), nil
 	}
-	if label, _ := c.value.Base(); label == "" || c.Name != "mov" || c.SetFlags || c.symbolic != 1 {
+	if label, _ := c.value.Base(); label == "" || in.Name != "mov" || in.SetFlags || in.symbolic != 1 {
 		return failed(dst, ctx, in.explain())
 	}
-	c.pooled = c.literal("ldr", c.value)
+	c.pooled = c.fromPool()
 	return c.pooled.Encode(dst, ctx)
 }
 
@@ -33,40 +33,44 @@ func (c *computed) Source(rename func(string) string) []string {
 	if c.pooled != nil {
 		return c.pooled.Source(rename)
 	}
-	return []string{c.source("#" + c.value.Source(rename))}
+	return []string{c.shared.source("#" + c.value.Source(rename))}
 }
 
 // A literal loads a value from the pool.
 type literal struct {
-	instruction
-	size int
+	pending
 	// marksThumb sets bit 0 of any Thumb label, as Keil's assembler does.
 	marksThumb bool
 }
 
-// literal returns a load of value into the instruction's first operand.
-func (in *instruction) literal(name string, value assembler.Expr) *literal {
-	l := &literal{instruction: *in, size: 4}
-	l.become(name)
-	l.Count, l.value, l.symbolic = 2, value, 1
-	if in.Operands[0].Kind == arm.Double {
-		l.size = 8
-	}
-	return l
+// load returns a load of value into the instruction's first operand.
+func (in instruction) load(name string, value assembler.Expr) instruction {
+	in.become(name)
+	in.Count, in.value, in.symbolic, in.Operands[1].Value = 2, value, 1, 0
+	return in
+}
+
+// fromPool returns the literal that does the instruction's work.
+func (p *pending) fromPool() *literal {
+	return &literal{pending: p.whole().load("ldr", p.value).pending()}
 }
 
 func (l *literal) Source(rename func(string) string) []string {
-	return []string{l.source("=" + l.value.Source(rename))}
+	return []string{l.shared.source("=" + l.value.Source(rename))}
 }
 
 func (l *literal) Encode(dst []byte, ctx assembler.Context) ([]byte, *diagnostic.Diagnostic) {
-	in, value := l.at(ctx), l.value
+	in, value := l.whole().at(ctx), l.value
 	if label := value.Label(); l.marksThumb && label != "" {
 		if symbol := ctx.Symbol(label); symbol.Code && !symbol.Subroutine {
 			value = value.Plus(int64(symbol.Mode))
 		}
 	}
-	slot := ctx.Literal(value, l.size)
+	size := 4
+	if in.Operands[0].Kind == arm.Double {
+		size = 8
+	}
+	slot := ctx.Literal(value, size)
 	in.Operands[1].Negative = !in.set.Thumb() && in.Name == "ldr" // GNU as writes a distance of 0 as #-0
 	if code, ok := in.fromPC(slot); ok && ctx.MinSize() <= 4 {
 		return in.set.Append(dst, code), nil
@@ -79,7 +83,7 @@ func (l *literal) Encode(dst []byte, ctx assembler.Context) ([]byte, *diagnostic
 			return long, nil
 		}
 	}
-	return failed(dst, ctx, l.poolTooFar())
+	return failed(dst, ctx, in.poolTooFar())
 }
 
 func (in *instruction) poolTooFar() *diagnostic.Diagnostic {
@@ -148,9 +152,7 @@ func (r *reader) loadLiteral() {
 		return
 	}
 	r.settleValue()
-	l := r.instruction.literal(r.Name, r.value)
-	l.marksThumb = r.s.Keil()
-	r.deferTo(l, r.loadFlow())
+	r.deferTo(&literal{r.memo.pending(r.load(r.Name, r.value)), r.s.Keil()}, r.loadFlow())
 }
 
 func (r *reader) becomeMove() bool {
@@ -187,7 +189,7 @@ func (r *reader) loadFloating() {
 		r.instruction = move
 		return
 	}
-	r.deferTo(r.instruction.literal("vldr", assembler.Number(pattern)), r.plainFlow())
+	r.deferTo(&literal{pending: r.load("vldr", assembler.Number(pattern)).pending()}, r.plainFlow())
 }
 
 func (r *reader) plainFlow() assembler.Flow {
@@ -196,7 +198,7 @@ func (r *reader) plainFlow() assembler.Flow {
 
 // An addressOf is ADR. If its label is out of reach, or may move, it is a literal.
 type addressOf struct {
-	instruction
+	pending
 	pooled *literal
 }
 
@@ -206,16 +208,16 @@ func (r *reader) takeAddress() {
 		return
 	}
 	r.settleValue()
-	r.deferTo(&addressOf{instruction: r.instruction}, r.loadFlow())
+	r.deferTo(&addressOf{pending: r.pend()}, r.loadFlow())
 }
 
 func (a *addressOf) Encode(dst []byte, ctx assembler.Context) ([]byte, *diagnostic.Diagnostic) {
-	in := a.at(ctx)
+	in := a.whole().at(ctx)
 	code, ok := in.addToPC(in.distance(uint32(a.value.Eval(ctx))))
 	if ok && a.pooled == nil && !a.value.Target(ctx).External {
 		return in.set.Append(dst, code), nil
 	}
-	a.pooled = a.literal("ldr", a.value)
+	a.pooled = a.fromPool()
 	return a.pooled.Encode(dst, ctx)
 }
 
@@ -230,13 +232,13 @@ func (a *addressOf) Source(rename func(string) string) []string {
 	if a.pooled != nil {
 		return a.pooled.Source(rename)
 	}
-	return []string{a.source(a.value.Source(rename))}
+	return []string{a.shared.source(a.value.Source(rename))}
 }
 
 // A pair is MOV32 or ADRL, which always take two instructions. Each half is
 // an item, so that it has its own place in an IT block.
 type pair struct {
-	instruction
+	pending
 	second bool
 }
 
@@ -248,13 +250,13 @@ func (r *reader) moveInTwo() {
 	}
 	r.settleValue()
 	r.s.Pseudo()
-	r.deferTo(&pair{instruction: r.instruction}, r.loadFlow())
+	r.deferTo(&pair{pending: r.pend()}, r.loadFlow())
 	r.enterBlock()
-	r.deferTo(&pair{r.instruction, true}, r.loadFlow())
+	r.deferTo(&pair{r.pend(), true}, r.loadFlow())
 }
 
 func (p *pair) Encode(dst []byte, ctx assembler.Context) ([]byte, *diagnostic.Diagnostic) {
-	in, value := p.at(ctx), uint32(p.value.Eval(ctx))
+	in, value := p.whole().at(ctx), uint32(p.value.Eval(ctx))
 	if p.second {
 		in.Address -= 4
 	}
@@ -294,7 +296,7 @@ func (in *instruction) addToPCTwice(address uint32) ([]byte, bool) {
 }
 
 func (p *pair) Source(rename func(string) string) []string {
-	half := p.instruction
+	half := p.whole()
 	half.Name = "movw"
 	selector := "#:lower16:"
 	if p.second {

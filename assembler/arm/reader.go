@@ -31,6 +31,7 @@ type reader struct {
 	*processor
 	spellings map[string]*spelling
 	block     block
+	memo      memo
 	buffer    [12]byte
 
 	// The rest describes the statement being read.
@@ -104,9 +105,9 @@ func (r *reader) emit() {
 	flow := r.flow()
 	switch {
 	case in.Count > 0 && in.Operands[in.Count-1].Kind == arm.Label:
-		r.deferTo(&branch{*in}, flow)
+		r.deferTo(&branch{r.pend()}, flow)
 	case in.symbolic >= 0:
-		r.deferTo(&computed{instruction: *in}, flow)
+		r.deferTo(&computed{pending: r.pend()}, flow)
 	default:
 		r.emitNow(flow)
 	}

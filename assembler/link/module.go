@@ -42,7 +42,12 @@ type label struct {
 	yields   bool   // it may not replace the subroutine of its name, so its uses mean that one
 	size     uint32
 	content  *assembler.Item // the first data that it names
-	header   []string
+	header   *header         // of a subroutine
+}
+
+// A header is a subroutine's comment, and what that declares.
+type header struct {
+	lines    []string
 	contract linkage.Header
 }
 
@@ -52,7 +57,10 @@ func (l *label) public() bool { return !l.item.Label.Internal }
 func (l *label) symbol() Symbol {
 	s := Symbol{
 		Name: l.name(), Kind: l.kind, Mode: l.mode, Address: l.address, Size: l.size,
-		Place: l.item.Place, Header: l.header, Contract: l.contract,
+		Place: l.item.Place,
+	}
+	if l.header != nil {
+		s.Header, s.Contract = l.header.lines, l.header.contract
 	}
 	if l.content != nil {
 		s.Type, s.Space = l.content.Type, l.content.Kind == assembler.SpaceItem
@@ -158,8 +166,9 @@ func (p *Program) newModule(unit *assembler.Unit, options flow.Options, older al
 	m.outline = flow.Find(unit, options)
 	m.makeLabels()
 	for _, l := range m.subroutines {
-		l.header = flow.HeaderOf(l.item.Label, options.Register)
-		l.contract = flow.ReadHeader(l.header, options.Register)
+		if lines := flow.HeaderOf(l.item.Label, options.Register); len(lines) > 0 {
+			l.header = &header{lines, flow.ReadHeader(lines, options.Register)}
+		}
 	}
 	return m
 }

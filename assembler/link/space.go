@@ -39,6 +39,9 @@ func (s space) after(address int64) int {
 // free, and are not among those that a change has set aside.
 func (s space) find(from uint32, size int64, alignment uint32, aside []span) (uint32, bool) {
 	for _, free := range s[s.after(int64(from)):] {
+		if free.end-free.start < size {
+			continue // a long notebook leaves many slivers
+		}
 		at := alignUp(max(free.start, int64(from)), alignment)
 		for i := 0; i < len(aside); i++ {
 			if aside[i].overlaps(span{at, at + size}) {
@@ -77,9 +80,10 @@ func (s *space) release(freed span) {
 	*s = slices.Replace(*s, first, end, freed)
 }
 
+// alignUp rounds up to a power of two.
 func alignUp(address int64, alignment uint32) int64 {
 	if alignment <= 1 {
 		return address
 	}
-	return (address + int64(alignment) - 1) / int64(alignment) * int64(alignment)
+	return (address + int64(alignment) - 1) &^ (int64(alignment) - 1)
 }

@@ -220,7 +220,7 @@ func (x *export) writeLabel(own *label) {
 	if own.kind != DataSymbol {
 		x.setMode(own.mode)
 	}
-	for _, line := range own.header {
+	for _, line := range own.symbol().Header {
 		x.comment(line)
 	}
 	if own.isFunction() {

@@ -1,0 +1,70 @@
+package arm
+
+import (
+	"asmbook/assembler"
+	"asmbook/machine/diagnostic"
+)
+
+// A pending instruction waits for addresses. Instructions are large, and most
+// differ from some other only in their label and their line, so it shares the rest.
+type pending struct {
+	shared *instruction
+	value  assembler.Expr
+	line   int
+	text   string
+}
+
+// pending returns the instruction in a form that shares nothing.
+func (in instruction) pending() pending {
+	return pending{&in, in.value, in.place.Line, in.place.Text}
+}
+
+// A memo holds recent instructions for pending ones to share.
+type memo [256]*instruction
+
+func (m *memo) pending(in instruction) pending {
+	p := pending{nil, in.value, in.place.Line, in.place.Text}
+	in.value, in.place.Line, in.place.Text = assembler.Expr{}, 0, ""
+	clear(in.Operands[in.Count:])
+	clear(in.spans[in.Count:])
+	hash := len(in.word) + 7*int(in.Cond) + 17*int(in.Operands[0].Register) + 101*int(in.spans[max(in.Count-1, 0)].width)
+	recent := &m[hash%len(m)]
+	if *recent == nil || **recent != in {
+		*recent = new(in)
+	}
+	p.shared = *recent
+	return p
+}
+
+// pend returns the instruction being read, as it stands.
+func (r *reader) pend() pending { return r.memo.pending(r.instruction) }
+
+// whole returns a copy of the instruction, as it was read.
+func (p *pending) whole() *instruction {
+	in := *p.shared
+	in.value, in.place.Line, in.place.Text = p.value, p.line, p.text
+	return &in
+}
+
+// at gives the instruction its address, and makes it no shorter than it has been.
+func (in *instruction) at(ctx assembler.Context) *instruction {
+	if in.Address = ctx.Address(); in.Size == 0 && ctx.MinSize() > 2 {
+		in.Size = 4
+	}
+	return in
+}
+
+// failed keeps the place of an instruction that cannot be encoded.
+func failed(dst []byte, ctx assembler.Context, d *diagnostic.Diagnostic) ([]byte, *diagnostic.Diagnostic) {
+	return append(dst, make([]byte, max(ctx.MinSize(), 2))...), d
+}
+
+// source writes the instruction, with text for its symbolic operand.
+func (in *instruction) source(text string) string {
+	return in.Format(func(i int) string {
+		if i == in.symbolic {
+			return text
+		}
+		return in.Operands[i].String()
+	})
+}
