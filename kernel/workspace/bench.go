@@ -3,7 +3,6 @@ package workspace
 import (
 	"context"
 	"io"
-	"slices"
 	"strings"
 
 	"asmbook/assembler/flow"
@@ -129,9 +128,6 @@ func (c *call) leftOnStack(run *machine.Run) (words []uint32) {
 // judge returns a call's findings, and the error that kept it from returning.
 func (b *bench) judge(c *call, run *machine.Run, stop machine.Stop) diagnostic.List {
 	findings := linkage.Review(run, b.contracted(), b.convention)
-	if findings.Has(diagnostic.UnsetRegister) { // junk in an address leads to memory that nothing has set, but that is no second mistake
-		findings = slices.DeleteFunc(findings, func(d *diagnostic.Diagnostic) bool { return d.Name == diagnostic.UnsetMemory })
-	}
 	fault := b.explain(run, stop)
 	switch program := flow.EntryRank(c.name) > 0; {
 	case stop.Reason == machine.Limit:
