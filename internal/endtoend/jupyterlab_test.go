@@ -65,6 +65,7 @@ func TestInTheBrowser(t *testing.T) {
 		{"table", browser.runCells},
 		{"completion", browser.acceptCompletion},
 		{"help", browser.openHelp},
+		{"comment", browser.toggleComment},
 		{"debugger", browser.debug},
 		{"run all", browser.runAllStopsAtAnError},
 		{"notebook7", browser.visitNotebook7},
@@ -119,6 +120,14 @@ func (b browser) openHelp() {
 	b.see(".jp-Tooltip", "SMULL")
 	b.picture("help")
 	b.press(kb.Escape)
+}
+
+func (b browser) toggleComment() {
+	b.enter(2)
+	for _, want := range []string{"@ SMULL", "SMULL"} {
+		b.command("codemirror:toggle-comment", "{}")
+		b.await("%s.querySelector('.cm-line').textContent == %q", cell(2), want)
+	}
 }
 
 func (b browser) debug() {
