@@ -15,7 +15,7 @@ import (
 	"asmbook/kernel/marking"
 )
 
-//go:embed */*
+//go:embed lectures homework
 var course embed.FS
 
 // FirstLecture returns the slash-separated name of the notebook to start with.
@@ -33,8 +33,6 @@ func Copy(dir string, solutions bool) (written, kept int, err error) {
 		switch {
 		case err != nil:
 			return err
-		case path.Base(name) == ".ipynb_checkpoints":
-			return fs.SkipDir
 		case entry.IsDir():
 			return os.MkdirAll(target, 0o777)
 		case name == "homework/nbgrader_config.py" && !solutions:
