@@ -3,6 +3,7 @@ package link
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"asmbook/assembler"
 	"asmbook/assembler/flow"
@@ -18,8 +19,6 @@ type FileOptions struct {
 	// be run here: it leaves no room to mark where a run ends, and only a
 	// declared function's address carries its mode bit.
 	Exact bool
-	// Alias, if not nil, looks up register aliases besides a file's own, for headers.
-	Alias func(name string) (assembler.Register, bool)
 }
 
 // Files links whole files as their own toolchain would. The program is nil if
@@ -29,7 +28,7 @@ func Files(units []*assembler.Unit, target Target, options FileOptions) (*Progra
 	p.whole = true
 	l := p.newLinking()
 	l.exact = options.Exact
-	l.outlineFiles(units, options.Alias)
+	l.outlineFiles(units)
 	sections := l.sortSections()
 	for _, m := range p.latest {
 		l.exportGlobals(m)
@@ -75,8 +74,10 @@ func surveyOf(units []*assembler.Unit) survey {
 	return s
 }
 
-func (l *linking) outlineFiles(units []*assembler.Unit, alias aliases) {
+func (l *linking) outlineFiles(units []*assembler.Unit) {
 	s := surveyOf(units)
+	all := sync.OnceValue(func() *assembler.Environment { return environmentOf(units...) })
+	alias := func(name string) (assembler.Register, bool) { return all().Alias(name) }
 	for i, unit := range units {
 		m := l.newModule(unit, flow.Options{
 			Defined:    func(name string) bool { return s.global[name] || l.isDefined(name) },

@@ -151,11 +151,7 @@ const word = 4
 // newModule outlines a unit. Its headers may use its own aliases, and older ones.
 func (p *Program) newModule(unit *assembler.Unit, options flow.Options, older aliases) *module {
 	m := &module{unit: unit, labels: make([]*label, len(unit.Items))}
-	m.definitions = sync.OnceValue(func() *assembler.Environment {
-		e := &assembler.Environment{}
-		e.Adopt(unit.Definitions)
-		return e
-	})
+	m.definitions = sync.OnceValue(func() *assembler.Environment { return environmentOf(unit) })
 	options.Register = p.registers.With(func(name string) (assembler.Register, bool) {
 		if register, ok := m.definitions().Alias(name); ok || older == nil {
 			return register, ok
@@ -171,6 +167,14 @@ func (p *Program) newModule(unit *assembler.Unit, options flow.Options, older al
 		}
 	}
 	return m
+}
+
+func environmentOf(units ...*assembler.Unit) *assembler.Environment {
+	e := &assembler.Environment{}
+	for _, unit := range units {
+		e.Adopt(unit.Definitions)
+	}
+	return e
 }
 
 type aliases = func(name string) (assembler.Register, bool)

@@ -2,6 +2,7 @@ package target
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -27,20 +28,54 @@ var patterns = sync.OnceValue(func() clues {
 	}
 })
 
-// sampleSize is how much of each text is searched for clues.
-const sampleSize = 32 << 10
+// How much of each text is searched for clues: at first, and if that leaves any doubt.
+const (
+	glanceSize = 2 << 10
+	sampleSize = 32 << 10
+)
+
+// enoughRegisters is the lead that one family's registers need for a glance to settle it.
+const enoughRegisters = 8
 
 // Guess returns the machines that source texts may be meant for, the likeliest
 // first. There are several only if it takes assembling the texts to tell.
 func Guess(texts ...string) []*Target {
-	var sample strings.Builder
+	if slices.ContainsFunc(texts, func(text string) bool { return len(text) > sampleSize }) {
+		if s := sampleOf(texts, glanceSize); s.settles() {
+			return s.targets()
+		}
+	}
+	return sampleOf(texts, sampleSize).targets()
+}
+
+// A sample is the start of some texts, in lower case and without comments.
+type sample struct {
+	code      string
+	mips, arm int // mentions of registers
+}
+
+func sampleOf(texts []string, size int) sample {
+	var starts strings.Builder
 	for _, text := range texts {
-		sample.WriteString(text[:min(len(text), sampleSize)] + "\n")
+		starts.WriteString(text[:min(len(text), size)] + "\n")
 	}
 	p := patterns()
-	code := p.comment.ReplaceAllString(strings.ToLower(strings.ReplaceAll(sample.String(), "\r", "\n")), "")
+	code := p.comment.ReplaceAllString(strings.ToLower(strings.ReplaceAll(starts.String(), "\r", "\n")), "")
 	count := func(clue *regexp.Regexp) int { return len(clue.FindAllStringIndex(code, -1)) }
-	switch mips, arm := count(p.mipsRegister), count(p.armRegister); {
+	return sample{code, count(p.mipsRegister), count(p.armRegister)}
+}
+
+// settles reports whether the sample shows both a family and which of its machines.
+func (s sample) settles() bool {
+	p := patterns()
+	if s.mips >= s.arm+enoughRegisters {
+		return p.waterloo.MatchString(s.code) || p.mars.MatchString(s.code)
+	}
+	return s.arm >= s.mips+enoughRegisters && (p.profileA.MatchString(s.code) || p.profileM.MatchString(s.code) || p.thumb.MatchString(s.code))
+}
+
+func (s sample) targets() []*Target {
+	switch p, code, mips, arm := patterns(), s.code, s.mips, s.arm; {
 	case mips > arm && p.waterloo.MatchString(code):
 		return only("cs241")
 	case mips > arm && p.mars.MatchString(code):

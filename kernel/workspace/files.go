@@ -51,11 +51,7 @@ func Build(paths []string, options BuildOptions) (*Program, diagnostic.List) {
 	if slices.Contains(units, nil) {
 		return nil, problems
 	}
-	aliases := &assembler.Environment{}
-	for _, unit := range units {
-		aliases.Adopt(unit.Definitions)
-	}
-	linked, more := link.Files(units, t.Link(), link.FileOptions{Externals: options.Externals, Exact: options.Exact, Alias: aliases.Alias})
+	linked, more := link.Files(units, t.Link(), link.FileOptions{Externals: options.Externals, Exact: options.Exact})
 	if problems.FirstError() != nil {
 		return nil, withUndefined(problems, more, nil)
 	}

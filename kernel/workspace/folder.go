@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -63,19 +64,23 @@ func fileError(verb, name string, err error) *diagnostic.Diagnostic {
 }
 
 // readSource reads an open file to its end, and closes it.
-func readSource(name string, file io.ReadCloser, err error) (string, *diagnostic.Diagnostic) {
+func readSource(name string, file fs.File, err error) (string, *diagnostic.Diagnostic) {
 	if err != nil {
 		return "", fileError("read", name, err)
 	}
 	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, assembler.MaxSourceBytes+1))
+	var data bytes.Buffer
+	if info, err := file.Stat(); err == nil {
+		data.Grow(int(min(info.Size(), assembler.MaxSourceBytes)) + bytes.MinRead)
+	}
+	_, err = data.ReadFrom(io.LimitReader(file, assembler.MaxSourceBytes+1))
 	switch {
 	case err != nil:
 		return "", fileError("read", name, err)
-	case len(data) > assembler.MaxSourceBytes:
+	case data.Len() > assembler.MaxSourceBytes:
 		return "", diagnostic.Errorf(diagnostic.TooLarge, "%s is larger than %d MiB", name, assembler.MaxSourceBytes>>20)
 	}
-	return assembler.Decode(data), nil
+	return assembler.Decode(data.Bytes()), nil
 }
 
 func (e *execution) load(argument string) error {
