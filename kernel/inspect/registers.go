@@ -38,6 +38,8 @@ func (in Inspector) changedRegisters(before *machine.Snapshot) view.Block {
 	for i, row := range in.withCharacters(in.rows(changed, old)) {
 		if slot := changed[i].Slot; slot == in.isa().SP {
 			row.Remark = movement(int32(now[slot] - old[slot]))
+		} else if changed[i].Kind == machine.Integer && !row.After.Pointer {
+			row.After = in.asUsed(slot, row.After)
 		}
 		if in.holdsJunk(changed[i]) {
 			table.Junk = append(table.Junk, row)
@@ -46,6 +48,26 @@ func (in Inspector) changedRegisters(before *machine.Snapshot) view.Block {
 		}
 	}
 	return table
+}
+
+// asUsed labels a number that is too small to be taken for an address, if the
+// run has just jumped to it or reached its data through that register.
+func (in Inspector) asUsed(reg machine.Reg, v view.Value) view.Value {
+	word := uint32(v.Bits)
+	data, isData := in.dataNear(word)
+	label := in.Program.LabelAt(word)
+	if word == 0 || word >= smallestPointer || !isData && label == "" {
+		return v
+	}
+	reaches := func(a machine.Access) bool { return a.Base == reg && a.Address-data.Address < data.Size }
+	in.recently(func(step *machine.Step) {
+		if isData && slices.ContainsFunc(step.Accesses, reaches) {
+			v = view.Value{Bits: v.Bits, Pointer: true, Label: offsetFrom(data, word)}
+		} else if step.Branched && step.Next == word && step.Reads == machine.SetOf(reg) && !step.Conditional {
+			v = view.Value{Bits: v.Bits, Pointer: true, Label: label}
+		}
+	})
+	return v
 }
 
 // holdsJunk reports whether a library routine has overwritten a register. It

@@ -125,7 +125,8 @@ type MemoryRow struct {
 }
 
 func (m Memory) layout() []part {
-	table := Table{Columns: []Column{{Name: "Address"}, {Name: "Label"}, {Name: "Value"}, {Right: true}, {}}, Limit: 72}
+	lists := slices.ContainsFunc(m.Rows, func(r MemoryRow) bool { return len(r.Values) > 1 })
+	table := Table{Columns: []Column{{Name: "Address"}, {Name: "Label"}, {Name: "Value"}, {Right: !lists, Apart: lists}, {Apart: lists}}, Limit: 72}
 	for _, row := range m.Rows {
 		table.Rows = append(table.Rows, row.row())
 	}
