@@ -73,7 +73,8 @@ const oldFloating = `fadd#=vadd# fsub#=vsub# fmul#=vmul# fnmul#=vnmul# fdiv#=vdi
 	fnmsc#=vnmla# fabs#=vabs# fneg#=vneg# fsqrt#=vsqrt# fcpy#=vmov# fcmp#=vcmp# fcmpe#=vcmpe# fcmpz#=vcmp# fcmpez#=vcmpe#
 	fsito#=vcvt#.s32 fuito#=vcvt#.u32 ftosi#=vcvtr.s32# ftoui#=vcvtr.u32# ftosiz#=vcvt.s32# ftouiz#=vcvt.u32#
 	fcvtds=vcvt.f64.f32 fcvtsd=vcvt.f32.f64 fld#=vldr fst#=vstr fldmia#=vldm fldmfd#=vldm fldmdb#=vldmdb fldmea#=vldmdb
-	fstmia#=vstm fstmea#=vstm fstmdb#=vstmdb fstmfd#=vstmdb fmsr=vmov fmrs=vmov fmdrr=vmov fmrrd=vmov fmrx=vmrs fmxr=vmsr fmstat=vmrs`
+	fstmia#=vstm fstmea#=vstm fstmdb#=vstmdb fstmfd#=vstmdb fmsr=vmov fmrs=vmov fmdrr=vmov fmrrd=vmov fmrx=vmrs fmxr=vmsr fmstat=vmrs
+	fmsrr=vmov fmrrs=vmov fmdlr=vmov fmdhr=vmov fmrdl=vmov fmrdh=vmov fconst#=vmov#`
 
 func addOldFloating(stems map[string]*stem) {
 	for letter, precision := range map[string]string{"s": ".f32", "d": ".f64"} {
@@ -86,6 +87,15 @@ func addOldFloating(stems map[string]*stem) {
 			}
 			stems[strings.Replace(old, "#", letter, 1)] = s
 		}
+	}
+	for old, half := range map[string]int64{"fmdlr": 0, "fmrdl": 0, "fmdhr": 1, "fmrdh": 1} {
+		stems[old].rewrite = func(r *reader) { r.moveHalf(half) }
+	}
+	for _, old := range []string{"fconsts", "fconstd"} {
+		stems[old].rewrite = (*reader).expandConstant
+	}
+	for _, old := range []string{"fmsrr", "fmrrs"} {
+		stems[old].rewrite = (*reader).spellOutPair
 	}
 	stems["fmstat"].rewrite = func(r *reader) {
 		r.Add(arm.Operand{Kind: arm.Keyword, Word: "apsr_nzcv"})

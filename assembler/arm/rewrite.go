@@ -1,6 +1,7 @@
 package arm
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 	"strings"
@@ -198,6 +199,38 @@ func (r *reader) rewriteTransfer() {
 	case r.symbolic == last && !r.literal && !r.hashed:
 		r.transferAtLabel()
 	}
+}
+
+// moveHalf gives the double register of FMDLR and its kin its half.
+func (r *reader) moveHalf(half int64) {
+	for i := range r.Count {
+		if o := &r.Operands[i]; o.Kind == arm.Double {
+			o.Kind, o.Value = arm.Lane, half
+		}
+	}
+	r.become("vmov")
+}
+
+// spellOutPair turns the list of FMSRR or FMRRS into two operands.
+func (r *reader) spellOutPair() {
+	for i := range r.Count {
+		if o := r.Operands[i]; o.Kind == arm.SingleList && o.Value == 2 {
+			r.Operands[i] = arm.Operand{Kind: arm.Single, Register: o.Register}
+			r.insert(i+1, arm.Operand{Kind: arm.Single, Register: o.Register + 1})
+		}
+	}
+	r.become("vmov")
+}
+
+// expandConstant reads the number after FCONSTS or FCONSTD, which is the encoding of its value.
+func (r *reader) expandConstant() {
+	o := &r.Operands[1]
+	written := math.Float64frombits(uint64(o.Value))
+	if r.Count != 2 || o.Kind != arm.Real || written != float64(uint8(written)) {
+		r.s.Fail(r.needs("a register and a whole number from 0 to 255", "fconsts s0, #112"))
+		return
+	}
+	o.Value = arm.ExpandReal(uint32(written))
 }
 
 // chooseTypes finds the forms of a VFP mnemonic. Types may be left out where the

@@ -108,7 +108,7 @@ func (in *Instruction) operandMeaning(p piece) string {
 }
 
 func (in *Instruction) writesDouble() bool {
-	if in.Count == 0 || strings.HasPrefix(in.Name, "vst") || strings.HasPrefix(in.Name, "vcmp") || in.Name == "vpush" {
+	if in.Count == 0 || strings.HasPrefix(in.Name, "vst") || strings.HasPrefix(in.Name, "fst") || strings.HasPrefix(in.Name, "vcmp") || in.Name == "vpush" {
 		return false
 	}
 	return in.Operands[0].Kind == Double || in.Operands[0].Kind == Lane || in.Operands[in.Count-1].Kind == DoubleList

@@ -115,4 +115,8 @@ var vfpForms = []Form{
 	{Name: "vstmdb", Syntax: "Rn!, doubles", Bits: "cond 110 10 D 1 0 Rn Vd 101 1 imm8", SP: "Rn"},
 	{Name: "vpush", Syntax: "doubles", Bits: "cond 110 10 D 1 0 1101 Vd 101 1 imm8"},
 	{Name: "vpop", Syntax: "doubles", Bits: "cond 110 01 D 1 1 1101 Vd 101 1 imm8"},
+	{Name: "fldmiax", Syntax: "Rn{!}, lowDoubles", Bits: "cond 110 01 0 W 1 Rn Vd 101 1 imm7 1", SP: "Rn"},
+	{Name: "fldmdbx", Syntax: "Rn!, lowDoubles", Bits: "cond 110 10 0 1 1 Rn Vd 101 1 imm7 1", SP: "Rn"},
+	{Name: "fstmiax", Syntax: "Rn{!}, lowDoubles", Bits: "cond 110 01 0 W 0 Rn Vd 101 1 imm7 1", SP: "Rn"},
+	{Name: "fstmdbx", Syntax: "Rn!, lowDoubles", Bits: "cond 110 10 0 1 0 Rn Vd 101 1 imm7 1", SP: "Rn"},
 }

@@ -172,7 +172,7 @@ func TestEveryFormMatchesGNU(t *testing.T) {
 var (
 	dumpedLine = regexp.MustCompile(`(?m)^ *([0-9a-f]*0):\t[0-9a-f ]+\t(.*)$`)
 	// objdump 2.40 prints these as other instructions.
-	misdumped = regexp.MustCompile(`^[su]sat.*asr #32|^(ldr|str)d.*#-?0\]?!?$|^msr [iex]a?psr_(nzcvq)?g|^ldr\w+ .*\[pc, #-3\d\d\d\]`)
+	misdumped = regexp.MustCompile(`^rsbs.* r[0-7], r[0-7], #0$|^[su]sat.*asr #32|^(ldr|str)d.*#-?0\]?!?$|^msr [iex]a?psr_(nzcvq)?g|^ldr\w+ .*\[pc, #-3\d\d\d\]`)
 	// For VMOV's constant, objdump prints the encoding, and the value only as a comment.
 	dumpedReal = regexp.MustCompile(`#\d+\t[@;] 0x[0-9a-f]+ +(\S+)$`)
 )

@@ -149,6 +149,7 @@ var topics = []topic{
 	{names: "vstr", summary: "store a floating-point register", effect: "the data at the address = d", example: "* S0, [R0, #4]"},
 	{names: "vldm vstm", summary: "load or store floating-point registers", effect: "uses the words from Rn up; with !, Rn moves past them", example: "* R0!, {S0-S3}"},
 	{names: "vldmdb vstmdb", summary: "load or store floating-point registers below an address", effect: "uses the words that end just below Rn, which moves down to them", example: "* R0!, {S0-S3}"},
+	{names: "fldmiax fstmiax fldmdbx fstmdbx", summary: "load or store double registers, the old way", effect: "as VLDM and VSTM, but Rn moves past one spare word as well", example: "* R0!, {D0-D3}"},
 	{names: "vpush", summary: "push floating-point registers", effect: "SP goes down, and the registers are stored there", example: "* {S16-S19}"},
 	{names: "vpop", summary: "pop floating-point registers", effect: "loads the registers from SP up, and raises SP", example: "* {S16-S19}"},
 }

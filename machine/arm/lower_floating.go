@@ -16,9 +16,11 @@ func floatingBehaviours() map[string]behaviour {
 		"vmov": (*lowering).vmov, "vmrs": (*lowering).vmrs, "vmsr": (*lowering).vmsr,
 		"vabs": onSign(machine.AndNot), "vneg": onSign(machine.Xor),
 		"vldr": floatingSingle(machine.Load32), "vstr": floatingSingle(machine.Store32),
-		"vldm": floatingMultiple(machine.Load32, ""), "vldmdb": floatingMultiple(machine.Load32, "db"),
-		"vstm": floatingMultiple(machine.Store32, ""), "vstmdb": floatingMultiple(machine.Store32, "db"),
-		"vpop": onStack(floatingMultiple(machine.Load32, "")), "vpush": onStack(floatingMultiple(machine.Store32, "db")),
+		"vldm": floatingMultiple(machine.Load32, "", 0), "vldmdb": floatingMultiple(machine.Load32, "db", 0),
+		"vstm": floatingMultiple(machine.Store32, "", 0), "vstmdb": floatingMultiple(machine.Store32, "db", 0),
+		"fldmiax": floatingMultiple(machine.Load32, "", 1), "fldmdbx": floatingMultiple(machine.Load32, "db", 1),
+		"fstmiax": floatingMultiple(machine.Store32, "", 1), "fstmdbx": floatingMultiple(machine.Store32, "db", 1),
+		"vpop": onStack(floatingMultiple(machine.Load32, "", 0)), "vpush": onStack(floatingMultiple(machine.Store32, "db", 0)),
 	}
 	share(all, "vcmp vcmpe", (*lowering).vcmp)
 	share(all, "vcvt vcvtr", (*lowering).vcvt)
@@ -222,10 +224,11 @@ func floatingSingle(code machine.Code) behaviour {
 	return func(l *lowering) { l.transferWords(code, l.indexed(), l.rd, words(l.format(0))) }
 }
 
-func floatingMultiple(code machine.Code, order string) behaviour {
+// floatingMultiple moves a list of registers, which has some spare words above it.
+func floatingMultiple(code machine.Code, order string, spare uint32) behaviour {
 	return func(l *lowering) {
 		count := machine.Reg(l.list.Value) << bit(l.list.Kind == DoubleList)
-		start, step := span(order, 4*uint32(count))
+		start, step := span(order, 4*(uint32(count)+spare))
 		l.transferWords(code, address{l.rn, constant(start)}, floatingSlot(l.list), count)
 		if l.writeback {
 			l.emit(machine.Add, l.rn, l.rn, constant(step))

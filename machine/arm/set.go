@@ -36,6 +36,7 @@ var Synonyms = sync.OnceValue(func() map[string]string {
 	return map[string]string{
 		"ldmia": "ldm", "ldmfd": "ldm", "ldmea": "ldmdb", "ldmed": "ldmib", "ldmfa": "ldmda",
 		"stmia": "stm", "stmea": "stm", "stmfd": "stmdb", "stmfa": "stmib", "stmed": "stmda",
+		"fldmfdx": "fldmiax", "fldmeax": "fldmdbx", "fstmeax": "fstmiax", "fstmfdx": "fstmdbx",
 		"vldmia": "vldm", "vstmia": "vstm", "swi": "svc", "asl": "lsl", "cpy": "mov",
 	}
 })

@@ -17,9 +17,11 @@ func (p *pattern) floatingSlot(s *slot) (Kind, codec) {
 	case "Dn[x]":
 		return Lane, &lane{s.use(p.floatingField(Double, "n")), s.use(p.field("x"))}
 	case "singles":
-		return SingleList, &floatingList{s.use(p.floatingField(Single, "d")), s.use(p.immediate()), 1}
+		return SingleList, &floatingList{s.use(p.floatingField(Single, "d")), s.use(p.immediate()), 1, 32}
 	case "doubles":
-		return DoubleList, &floatingList{s.use(p.floatingField(Double, "d")), s.use(p.immediate()), 2}
+		return DoubleList, &floatingList{s.use(p.floatingField(Double, "d")), s.use(p.immediate()), 2, 32}
+	case "lowDoubles":
+		return DoubleList, &floatingList{s.use(p.field("Vd")), s.use(p.immediate()), 1, 16}
 	case "#real":
 		return Real, smallReal{s.use(p.immediate())}
 	case "#0.0":
@@ -74,10 +76,11 @@ func (*lane) wants() string { return "half 0 or half 1 of a double register" }
 type floatingList struct {
 	first, words field
 	wordsEach    int64
+	registers    int64 // in the bank
 }
 
 func (c *floatingList) fits(o Operand) bool {
-	return o.Value > 0 && o.Value*c.wordsEach <= 32 && int64(o.Register)+o.Value <= 32
+	return o.Value > 0 && o.Value*c.wordsEach <= 32 && int64(o.Register)+o.Value <= c.registers
 }
 
 func (c *floatingList) pack(o Operand, word uint32) (uint32, bool) {
@@ -91,24 +94,25 @@ func (c *floatingList) unpack(word uint32) (Operand, bool) {
 }
 
 func (c *floatingList) wants() string {
-	return "a list of consecutive registers" + when(c.wordsEach == 2, ", 16 at most")
+	return "a list of consecutive registers" + when(c.wordsEach == 2, ", 16 at most") + when(c.registers == 16, ", up to D15")
 }
 
 // A smallReal has a sign, three bits of exponent and four of fraction (A7.5.1).
 type smallReal struct{ field }
 
-func expandReal(held uint32) int64 {
+// ExpandReal returns the bits of the float64 that an instruction's eight bits stand for.
+func ExpandReal(held uint32) int64 {
 	exponent := 1020 + uint64(held>>4&7^4)
 	return int64(uint64(held>>7)<<63 | exponent<<52 | uint64(held&15)<<48)
 }
 
 func (c smallReal) pack(o Operand, word uint32) (uint32, bool) {
 	held := uint32(o.Value>>56&0x80 | o.Value>>48&0x7f)
-	return word | c.put(held), expandReal(held) == o.Value
+	return word | c.put(held), ExpandReal(held) == o.Value
 }
 
 func (c smallReal) unpack(word uint32) (Operand, bool) {
-	return Operand{Value: expandReal(c.get(word))}, true
+	return Operand{Value: ExpandReal(c.get(word))}, true
 }
 
 func (smallReal) wants() string {

@@ -104,7 +104,7 @@ func randomState(s *Sample, random *rand.Rand) (state processorState) {
 	for i := range state.Core {
 		state.Core[i] = randomWord(random)
 	}
-	if s.Name[0] == 'v' {
+	if s.Name[0] == 'v' || s.Name[0] == 'f' {
 		state.FPSCR = random.Uint32() & uint32(vfp.Writable)
 		if strings.HasSuffix(s.pattern.Syntax, "#fbits") {
 			state.FPSCR &^= uint32(vfp.RoundingMode) // Unicorn obeys it, though the manual says to round to nearest
