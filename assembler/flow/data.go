@@ -21,7 +21,7 @@ func (g *graph) sortLabels() {
 // sortRun sorts the labels that stand together before an item, or before the
 // end of a section.
 func (g *graph) sortRun(run []int32, end int32) {
-	afterData := g.followsData(run[0])
+	afterData := g.followsData(run[0]) && (!g.is(end, assembler.InstructionItem) || !g.followsTable(run[0]))
 	for n, i := range run {
 		if !g.is(i, assembler.LabelItem) {
 			continue
@@ -54,6 +54,14 @@ func (g *graph) followsData(i int32) bool {
 	}
 	owner := g.beside(before, -1)
 	return !g.is(owner, assembler.InstructionItem) || g.items[owner].Flow.Kind != assembler.LoadNextWord
+}
+
+// followsTable reports whether the last instruction before item i jumps by a table.
+func (g *graph) followsTable(i int32) bool {
+	for i != None && !g.is(i, assembler.InstructionItem) {
+		i = g.beside(i, -1)
+	}
+	return i != None && g.items[i].Flow.Kind == assembler.TableBranch
 }
 
 // endsCode reports whether a label that stands before data is the end of the

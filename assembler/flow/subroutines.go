@@ -10,13 +10,13 @@ import (
 // findSubroutines gives every code item its owner, in source order.
 func (g *graph) findSubroutines() {
 	g.walkFromEntries()
-	var seconds []int32 // compilers' labels that go with the label after them
+	var seconds []int32 // labels that go with the label after them
 	extent, enclosing := int32(None), TopLevel
 	for _, i := range g.code {
 		s := &g.steps[i]
 		inside := g.steps[i].rank <= extent
 		switch {
-		case !s.has(starts|reached) && g.is(s.next, assembler.LabelItem) && g.is(i, assembler.LabelItem) && g.items[i].Label.Internal:
+		case !s.has(starts|reached) && g.isSecondName(i):
 			seconds = append(seconds, i)
 		case s.has(starts) || !s.has(reached) && g.looksLikeStart(i):
 			enclosing = Owner(len(g.Subroutines))
@@ -34,6 +34,24 @@ func (g *graph) findSubroutines() {
 		g.Owners[i] = g.Owners[g.steps[i].next]
 	}
 	g.findStart()
+}
+
+// isSecondName reports whether a label only stands beside the next one, because
+// a compiler made it up or because that one is a case of a jump table.
+func (g *graph) isSecondName(i int32) bool {
+	next := g.steps[i].next
+	if !g.is(i, assembler.LabelItem) || !g.is(next, assembler.LabelItem) {
+		return false
+	}
+	if g.items[i].Label.Internal {
+		return true
+	}
+	for n := 0; n < lookBack && g.is(next, assembler.LabelItem); n, next = n+1, g.steps[next].next {
+		if s := &g.steps[next]; s.has(reached) {
+			return s.has(mentioned) && !s.has(starts|root) && !g.described(i)
+		}
+	}
+	return false
 }
 
 // looksLikeStart reports whether an item that no earlier code reaches starts a subroutine.
