@@ -203,12 +203,20 @@ func (s *Statement) fill() (fill byte, given bool) {
 
 func (s *Statement) padTo(size int64) {
 	fill, given := s.fill()
+	most := int64(0)
 	if s.Accept(',') {
-		s.Constant() // the most to skip only saves space
+		most = s.Count()
 	}
-	if !s.Failed() && size > 1 {
-		item := s.p.align(size, s.Place())
-		item.Fill, item.Filled = fill, given
+	if s.Failed() || size <= 1 {
+		return
+	}
+	p := s.p
+	promised := lowestBit(p.section.base | p.section.offset | size)
+	item := p.align(size, s.Place())
+	item.Fill, item.Filled = fill, given
+	if most > 0 && most < size-1 {
+		item.Most = uint16(most)
+		p.startFragment(p.section, promised, 1)
 	}
 }
 
@@ -350,6 +358,9 @@ func repeatForEach(s *Statement) {
 
 // closer returns the directive that closes the block which opener opens.
 func (l *Language) closer(opener string) string {
+	if opener[0] == '#' {
+		return "#endif"
+	}
 	lower := strings.ToLower(opener)
 	gnu, keil := ".endif", "endif"
 	switch l.Directives[lower].Nesting {

@@ -1,6 +1,7 @@
 package assembler
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/bits"
@@ -28,6 +29,9 @@ func (l *Language) Export(item *Item, rename func(string) string) []string {
 	case SpaceItem:
 		return []string{fmt.Sprintf(".space %d%s", item.Size, fill)}
 	case AlignItem:
+		if item.Most > 0 {
+			fill = fmt.Sprintf("%s, %d", cmp.Or(fill, ","), item.Most)
+		}
 		return []string{fmt.Sprintf(".align %d%s", bits.TrailingZeros(uint(item.Size)), fill)}
 	case OriginItem:
 		return []string{fmt.Sprintf(".org %d%s", item.Size, fill)}

@@ -86,6 +86,8 @@ type parser struct {
 	ended     bool             // the rest of this file is not to be read
 	abandoned bool             // a limit was passed
 
+	preprocessing preprocessing
+
 	dialect
 	scope
 	blocks
@@ -168,7 +170,8 @@ func (p *parser) readSource(source Source) {
 		return
 	}
 	p.line = diagnostic.Place{File: source.File, Cell: source.Cell, Line: max(source.FirstLine, 1)}
-	opened := p.line
+	opened, outer := p.line, p.preprocessing
+	p.preprocessing = outer.of(source, p.including > 0)
 	for index, text := range lines(source.Text, p.language.Syntax) {
 		p.line.Line, p.line.Text = max(source.FirstLine, 1)+index, text
 		if !p.lexer.inComment {
@@ -182,7 +185,7 @@ func (p *parser) readSource(source Source) {
 		p.report(diagnostic.Warningf(diagnostic.BadSyntax, "this comment is never closed, so the rest is ignored").
 			At(opened).Advisef("End it with */."))
 	}
-	p.ended = false
+	p.ended, p.preprocessing = false, outer
 }
 
 func (p *parser) stopped() bool { return p.ended || p.abandoned || p.exiting }
@@ -211,11 +214,13 @@ func (p *parser) readLine(offset int) {
 func (p *parser) readStatement(tokens []Token) {
 	switch {
 	case len(tokens) == 0:
-		p.noteComment()
-	case p.recording != nil:
-		p.record(tokens)
+		if !p.preprocess() {
+			p.noteComment()
+		}
 	case p.skipping():
 		p.skip(tokens)
+	case p.recording != nil:
+		p.record(tokens)
 	default:
 		p.obey(p.replaceTexts(tokens))
 		p.commentsBroken = true

@@ -14,13 +14,13 @@ func (s *Statement) DefineText(name Token) {
 
 // replaceTexts puts in the text of each name that stands for one.
 func (p *parser) replaceTexts(tokens []Token) []Token {
-	if !p.texts {
+	if !p.texts || !slices.ContainsFunc(tokens, func(t Token) bool { return len(p.textOf(t)) > 0 }) {
 		return tokens
 	}
 	var replaced []Token
 	for i, t := range tokens {
 		text := p.textOf(t)
-		if len(text) == 0 || p.redefines(tokens, i) {
+		if len(text) == 0 || p.redefines(tokens, i, text) {
 			replaced = append(replaced, t)
 			continue
 		}
@@ -36,11 +36,14 @@ func (p *parser) replaceTexts(tokens []Token) []Token {
 }
 
 // redefines reports whether a statement is giving its token number i a meaning.
-func (p *parser) redefines(tokens []Token, i int) bool {
+// A name that stands for another name passes the meaning on, if it can.
+func (p *parser) redefines(tokens []Token, i int, text []Token) bool {
+	renames := len(text) == 1 && text[0].Kind == NameToken
 	if i == 0 {
-		return p.namesSubject(tokens[0], tokens[1:])
+		return p.namesSubject(tokens[0], tokens[1:]) || !renames && at(tokens, 1).Is(':')
 	}
-	return p.word(tokens[i-1]).lower == textDirective
+	w := p.word(tokens[i-1])
+	return w.lower == textDirective || !renames && i == 1 && w.dotted && w.directive != nil && w.directive.Names
 }
 
 func (p *parser) admitTokens(count int) bool {

@@ -78,7 +78,8 @@ type Item struct {
 	Type    DataType // of each element
 	Pseudo  bool     // the instruction is a pseudo-instruction
 	Fill    byte
-	Filled  bool // the source chose Fill
+	Filled  bool   // the source chose Fill
+	Most    uint16 // an alignment that would skip more bytes skips none; 0 sets no limit
 	Size    int
 	Section *Section
 	Place   diagnostic.Place // inside a macro, the line that used the macro

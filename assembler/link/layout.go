@@ -70,7 +70,10 @@ func (p *piece) sizeAt(s *slot, offset int64) int64 {
 	}
 	switch {
 	case s.is(assembler.AlignItem):
-		return padding(uint32(s.item.Size))
+		if size := padding(uint32(s.item.Size)); s.item.Most == 0 || size <= int64(s.item.Most) {
+			return size
+		}
+		return 0
 	case s.is(assembler.OriginItem):
 		return min(max(int64(s.item.Size)-offset, 0), MaxSize+1)
 	case s.kind == poolSlot && p.pools[s.index].size > 0:

@@ -98,7 +98,7 @@ func (x *export) open(kind assembler.SectionKind) {
 
 func (x *export) writePiece(p *piece, kind assembler.SectionKind) {
 	x.open(kind)
-	if first := p.slots[0]; !first.is(assembler.AlignItem) || uint32(first.item.Size) < p.alignment {
+	if first := p.slots[0]; !first.is(assembler.AlignItem) || first.item.Most > 0 || uint32(first.item.Size) < p.alignment {
 		x.directive(assembler.AlignItem, p.alignment, kind)
 	}
 	x.writeSlots(p, "")
