@@ -49,3 +49,12 @@ func (m *Machine) moveStack(relative bool) error {
 	}
 	return nil
 }
+
+// SwitchStack sets the stack pointer between runs. Anywhere but a little below
+// the present stack's base, that starts a new stack.
+func (m *Machine) SwitchStack(sp uint32) {
+	m.Set(m.ISA.SP, sp)
+	if m.stack.base-sp > ownStackGap {
+		m.stack = stackUse{base: sp, low: sp}
+	}
+}

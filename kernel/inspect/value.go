@@ -98,7 +98,7 @@ func offsetFrom(label link.Symbol, address uint32) string {
 	}
 	plus := "+"
 	if strings.Contains(label.Name, " ") {
-		plus = " + " // "argument 1+4" would read as a sum of its last two words
+		plus = " + " // a name with spaces in it would otherwise look split in the wrong place
 	}
 	return label.Name + plus + strconv.Itoa(int(address-label.Address))
 }

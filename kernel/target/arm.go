@@ -28,6 +28,7 @@ func armTarget(name, title string, language func() *assembler.Language, isa func
 	return &Target{
 		Name: name, Title: title, Family: "arm", Comment: "@", Extension: ".s",
 		Arguments: machine.Range{Start: 0x3C00_0000, Size: 16 << 20},
+		StartUp:   StartUp{First: "Init_Test", Then: "Main"}, // Trinity College Dublin's projects
 		stems:     armStems, conventions: armConventions,
 		Link: sync.OnceValue(func() link.Target {
 			s, set := surroundings(), isa(arm.Calls{Supervisor: system.SupervisorCall, Breakpoint: system.Breakpoint})

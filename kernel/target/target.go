@@ -24,6 +24,9 @@ type Target struct {
 	Extension string // of a source file
 	// Arguments is free memory, for the strings and lists that a call is given.
 	Arguments machine.Range
+	// StartUp names two routines that a course's own start-up code calls in turn,
+	// so that its projects run without that code. It may be zero.
+	StartUp StartUp
 
 	// Link returns the machine's language, instruction set, memory map and library.
 	Link func() link.Target
@@ -33,6 +36,9 @@ type Target struct {
 	// mount gives a machine's system calls the files that they may read.
 	mount func(*machine.Machine, fs.FS)
 }
+
+// A StartUp is a routine that sets a program's input up, and the entry name that follows it.
+type StartUp struct{ First, Then string }
 
 var all = sync.OnceValue(func() []*Target { return []*Target{cortexM(), armV7A(), mips32(), cs241()} })
 

@@ -50,7 +50,7 @@ func (b *bench) giveBack() {
 func (b *bench) Place(data script.Data) (uint32, error) {
 	b.borrow()
 	c := caller{session: b.session, guarded: true}
-	return c.pass(data, "")
+	return c.pass(data)
 }
 
 func (b *bench) Call(ctx context.Context, name string, arguments script.Arguments) (*script.Outcome, error) {
@@ -106,8 +106,7 @@ func (b *bench) outcomeOf(c *call, run *machine.Run) *script.Outcome {
 		}
 	}
 	for r := range used.All() {
-		register, _ := m.ISA.Lookup(m.ISA.Name(r))
-		outcome.Junk = append(outcome.Junk, script.Assignment{Register: scriptName(register), Value: script.Number(junkFor(r))})
+		outcome.Junk = append(outcome.Junk, script.Assignment{Register: scriptName(m.ISA.Name(r)), Value: script.Number(junkFor(r))})
 	}
 	return outcome
 }

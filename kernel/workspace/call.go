@@ -1,9 +1,7 @@
 package workspace
 
 import (
-	"context"
-	"errors"
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -32,7 +30,8 @@ type call struct {
 type caller struct {
 	*session
 	call
-	guarded bool // strings and lists go between guard zones
+	guarded    bool                   // strings and lists go between guard zones
+	parameters map[machine.Reg]string // the header's names for its arguments
 }
 
 // newCall puts a subroutine's arguments in the machine's registers, stack and memory.
@@ -44,7 +43,11 @@ func (s *session) newCall(name string, arguments script.Arguments, convention *l
 	if symbol.Kind == link.DataSymbol {
 		return nil, badCommand("%s is data, so it cannot be called", name).Advisef("%%mem %s shows it.", name)
 	}
-	c := &caller{s, call{name: symbol.Name, entry: symbol.Value(), contract: convention.ContractAt(s.contracted(), symbol.Value())}, guarded}
+	c := &caller{session: s, guarded: guarded}
+	c.call = call{name: symbol.Name, entry: symbol.Value(), contract: convention.ContractAt(s.contracted(), symbol.Value())}
+	if needsNames(arguments) {
+		c.parameters = s.parameterNames(symbol.Header, symbol.Contract.Arguments)
+	}
 	err := c.place(arguments, convention)
 	if arguments.Junk {
 		c.scatterJunk()
@@ -52,48 +55,59 @@ func (s *session) newCall(name string, arguments script.Arguments, convention *l
 	return &c.call, err
 }
 
+// needsNames spares a test's thousands of calls with plain numbers the reading of a header.
+func needsNames(arguments script.Arguments) bool {
+	return len(arguments.Registers) > 0 || slices.ContainsFunc(arguments.Positional, func(v script.Value) bool { _, plain := v.(script.Number); return !plain })
+}
+
 func (c *caller) place(arguments script.Arguments, convention *linkage.Convention) error {
-	words, err := c.passAll(arguments.Positional, "argument")
-	if err != nil {
-		return err
-	}
 	// A subroutine that pops words, and names no register, takes all its arguments from the stack.
 	subroutine, _ := c.contracted().SubroutineAt(c.entry)
 	registers, pops := c.contract.Arguments, subroutine.Header.Pops > 0
 	if pops && len(subroutine.Header.Arguments) == 0 {
-		registers = registers[:min(max(len(words)+len(arguments.Stack)-subroutine.Header.Pops, 0), len(registers))]
+		registers = registers[:min(max(len(arguments.Positional)+len(arguments.Stack)-subroutine.Header.Pops, 0), len(registers))]
 	}
-	inRegisters := min(len(words), len(registers))
-	for i, word := range words[:inRegisters] {
-		c.setArgument(registers[i], word)
+	inRegisters := min(len(arguments.Positional), len(registers))
+	for i, value := range arguments.Positional[:inRegisters] {
+		word, err := c.passAs(value, c.parameters[registers[i]])
+		if err != nil {
+			return err
+		}
+		c.machine.Set(registers[i], word)
+		c.registers |= machine.SetOf(registers[i])
 	}
 	if err := c.assignAll(arguments.Registers); err != nil {
 		return err
 	}
-	stack, err := c.passAll(arguments.Stack, "stack word")
+	stack, err := passAll(slices.Concat(arguments.Positional[inRegisters:], arguments.Stack), func(v script.Value) (uint32, error) { return c.passAs(v, "") })
 	if err != nil {
 		return err
 	}
 	// With an empty stack and nothing to push, the callee's home area lies harmlessly above the stack.
 	home, empty := convention.Home, c.machine.R[c.machine.ISA.SP] == c.machine.StackBase()
-	if inRegisters == len(words) && (empty || len(stack) > 0) || pops {
+	if inRegisters == len(arguments.Positional) && (empty || len(stack) > 0) || pops {
 		home = 0
 	}
-	return c.push(slices.Concat(words[inRegisters:], stack), home, convention.Alignment)
+	return c.push(stack, home, convention.Alignment)
 }
 
-func (c *caller) setArgument(r machine.Reg, word uint32) {
-	c.machine.Set(r, word)
-	c.registers |= machine.SetOf(r)
+// registerFor returns the register of a parameter that the header names, or else the name itself.
+func (c *caller) registerFor(name string) string {
+	for _, r := range c.contract.Arguments {
+		if _, isRegister := c.register(name); !isRegister && strings.EqualFold(c.parameters[r], name) {
+			return c.machine.ISA.Name(r)
+		}
+	}
+	return name
 }
 
 func (c *caller) assignAll(assignments []script.Assignment) error {
 	for _, a := range assignments {
-		r, err := c.writable(a.Register)
+		r, err := c.writable(c.registerFor(a.Register))
 		if err != nil {
 			return err
 		}
-		word, err := c.pass(a.Value, r.Name)
+		word, err := c.passAs(a.Value, c.parameters[r.Slot])
 		if err != nil {
 			return err
 		}
@@ -145,14 +159,10 @@ func (c *caller) packed(value script.Data) (data []byte, element assembler.DataT
 	return data, assembler.Half
 }
 
-func (c *caller) passAll(values []script.Value, noun string) (words []uint32, err error) {
+func passAll(values []script.Value, pass func(script.Value) (uint32, error)) (words []uint32, err error) {
 	words = make([]uint32, len(values))
 	for i, value := range values {
-		name := ""
-		if _, isNumber := value.(script.Number); !isNumber && noun != "" {
-			name = fmt.Sprintf("%s %d", noun, i+1)
-		}
-		if words[i], err = c.pass(value, name); err != nil {
+		if words[i], err = pass(value); err != nil {
 			return nil, err
 		}
 	}
@@ -160,36 +170,48 @@ func (c *caller) passAll(values []script.Value, noun string) (words []uint32, er
 }
 
 // pass returns the word that stands for a value: a number itself, or the
-// address at which it puts a string or a list. It notes those that have a name.
-func (c *caller) pass(value script.Value, name string) (uint32, error) {
+// address at which it puts a string or a list.
+func (c *caller) pass(value script.Value) (uint32, error) {
+	placed, err := c.store(value)
+	return placed.Address, err
+}
+
+// passAs also notes a string or a list for the tables, by a name or else as it is written.
+func (c *caller) passAs(value script.Value, name string) (uint32, error) {
+	placed, err := c.store(value)
+	if placed.Size > 0 {
+		placed.Name = cmp.Or(name, literal(value))
+		c.passed = append(c.passed, placed)
+	}
+	return placed.Address, err
+}
+
+// store puts a value in memory. A number takes no room, and is its own address.
+func (c *caller) store(value script.Value) (placed link.Symbol, err error) {
 	var data []byte
-	element := assembler.Word
+	placed.Kind = link.DataSymbol
 	switch value := value.(type) {
 	case script.Number:
-		return uint32(value), nil
+		return link.Symbol{Address: uint32(value)}, nil
 	case script.Text:
-		data, element = append([]byte(value), 0), assembler.Text
+		data, placed.Type = append([]byte(value), 0), assembler.Text
 	case script.List:
-		words, err := c.passAll(value, "")
+		words, err := passAll(value, c.pass)
 		if err != nil {
-			return 0, err
+			return placed, err
 		}
-		data = c.bytesOf(words)
+		data, placed.Type = c.bytesOf(words), assembler.Word
 	case script.Data:
-		data, element = c.packed(value)
+		data, placed.Type = c.packed(value)
 	}
 	allocate := c.allocate
-	if c.guarded {
+	if placed.Size = uint32(len(data)); c.guarded {
 		allocate = c.allocateGuarded
 	}
-	address, err := allocate(uint32(len(data)))
-	if err != nil {
-		return 0, err
+	if placed.Address, err = allocate(placed.Size); err != nil {
+		return placed, err
 	}
-	if name != "" {
-		c.passed = append(c.passed, link.Symbol{Name: name, Kind: link.DataSymbol, Type: element, Address: address, Size: uint32(len(data))})
-	}
-	return address, c.machine.Write(address, data)
+	return placed, c.machine.Write(placed.Address, data)
 }
 
 // argumentGap lies between passed values, so that a small overrun spoils no other.
@@ -226,13 +248,10 @@ func (e *execution) call(argument string) error {
 		return err
 	}
 	var c *call
-	var before *machine.Snapshot
 	var arguments script.Arguments
-	err = e.prepare(func() (err error) {
-		before = e.machine.Snapshot()
-		e.onBench(func(m script.Machine) { arguments, err = script.ParseArguments(e.ctx, m, list) })
-		if err != nil {
-			return scriptError(e.ctx, e.session, err)
+	before, err := e.prepare(func() (err error) {
+		if arguments, err = e.arguments(list); err != nil {
+			return err
 		}
 		c, err = e.newCall(name, arguments, e.convention, arguments.Junk)
 		return err
@@ -244,10 +263,29 @@ func (e *execution) call(argument string) error {
 		c.written = []string{strings.TrimSpace(list)}
 	}
 	for line := range strings.Lines(arguments.Input) {
-		e.input = append(e.input, strings.TrimSuffix(line, "\n"))
+		if err := e.queueInput(strings.TrimSuffix(line, "\n")); err != nil {
+			return err
+		}
+	}
+	if !arguments.Junk {
+		e.noteMissing(c)
 	}
 	e.begin(before, func() *run { return &run{Run: e.machine.StartCall(c.entry, e.terminal), call: c} })
 	return e.play(view.Summary{})
+}
+
+// noteMissing points out the arguments that a header lists and a call leaves out.
+func (e *execution) noteMissing(c *call) {
+	subroutine, _ := e.program.SubroutineAt(c.entry)
+	var names []string
+	for _, r := range subroutine.Header.Arguments {
+		if !c.registers.Has(r) {
+			names = append(names, e.machine.ISA.Name(r))
+		}
+	}
+	if len(names) > 0 && !subroutine.Library {
+		e.show(view.Notice("`" + c.name + "` also takes `" + strings.Join(names, "`, `") + "`, which this call leaves unchanged."))
+	}
 }
 
 // cutCall splits `name(arguments)`. A name alone is a call with no arguments.
@@ -259,19 +297,4 @@ func cutCall(text string) (name, arguments string, err error) {
 		return "", "", usageError("the arguments go in brackets after the subroutine's name")
 	}
 	return name, arguments, nil
-}
-
-// scriptError gives an error of Starlark's the name that fits it.
-func scriptError(ctx context.Context, s *session, err error) error {
-	name, undefined := strings.CutPrefix(err.Error(), "undefined: ")
-	switch {
-	case ctx.Err() != nil:
-		return diagnostic.Errorf(diagnostic.Interrupted, "the cell was interrupted")
-	case errors.Is(err, script.ErrTooLarge):
-		return diagnostic.Errorf(diagnostic.TooLarge, "%v", script.ErrTooLarge)
-	case undefined:
-		name, _, _ = strings.Cut(name, " ")
-		return s.undefined(name)
-	}
-	return err
 }

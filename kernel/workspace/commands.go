@@ -22,7 +22,8 @@ type timing uint8
 const (
 	inTurn   timing = iota
 	prepares        // just above the code, it sees that code's labels
-	shapes          // it changes how the code below it assembles
+	restarts        // it gives the code below it a new program
+	loads           // it adds a file to the program
 	usesRun         // it needs the last run, which a change to the program would end
 )
 
@@ -124,7 +125,7 @@ func commandTable() []command {
 			Summary: "sets up the first two argument registers as CS241's loaders do",
 			Detail:  "`twoints` puts two numbers in `$1` and `$2`. `array` puts its numbers in memory, their address in `$1` and their count in `$2`.",
 		}},
-		{run: (*execution).load, timing: shapes, Command: assist.Command{
+		{run: (*execution).load, timing: loads, Command: assist.Command{
 			Name: "%load", Arguments: "FILE", Offers: assist.Files, Example: "%load sort.s",
 			Summary: "assembles and runs a source file as if it were a cell",
 			Detail:  "The file must lie within the notebook's folder.",
@@ -134,7 +135,7 @@ func commandTable() []command {
 			Summary: "writes the notebook's program as one file for the course's own assembler",
 			Detail:  "The file must lie within the notebook's folder. It replaces only a file that `%export` wrote and nobody has changed since.",
 		}},
-		{run: (*execution).chooseMachine, timing: shapes, Command: assist.Command{
+		{run: (*execution).chooseMachine, timing: restarts, Command: assist.Command{
 			Name: "%machine", Arguments: "[NAME]", Offers: assist.Machines, Example: "%machine arm",
 			Summary: "shows the machine, or starts afresh on another",
 		}},
@@ -148,7 +149,7 @@ func commandTable() []command {
 			Name: "%limit", Arguments: "[N]", Example: "%limit 5000",
 			Summary: "shows or sets how many instructions a run may take before it is stopped",
 		}},
-		{run: (*execution).reset, timing: shapes, Command: assist.Command{
+		{run: (*execution).reset, timing: restarts, Command: assist.Command{
 			Name: "%reset", Summary: "forgets all definitions, registers and memory",
 			Detail: "Breakpoints and queued input go too. The machine, the convention and the limit stay as they were set.",
 		}},

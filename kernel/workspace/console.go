@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -105,11 +106,13 @@ type terminal struct {
 	printer
 	workspace *Workspace // holds the lines from %input, which outlive the request
 	readLine  func(context.Context) (string, error)
+	queued    bool // the latest line came from %input
 }
 
 func (t *terminal) ReadLine(ctx context.Context) (string, error) {
-	if lines := t.workspace.input; len(lines) > 0 {
-		t.workspace.input = lines[1:]
+	lines := t.workspace.input
+	if t.queued = len(lines) > 0; t.queued {
+		t.workspace.input, t.workspace.halfRead = lines[1:], false
 		return lines[0] + "\n", nil
 	}
 	if t.readLine == nil {
@@ -132,7 +135,19 @@ func (t *terminal) ReadLine(ctx context.Context) (string, error) {
 // maxQueuedInput bounds the bytes that %input holds for programs yet to read them.
 const maxQueuedInput = 1 << 20
 
+// keepUnread leaves the rest of a line from %input for the next run, so that a
+// program reads the same in several cells as in one. The rest of an answer to a
+// prompt goes, as it would silently answer the next.
+func (e *execution) keepUnread() {
+	if rest := strings.TrimSuffix(e.last.Unread(), "\n"); e.terminal.queued && !e.last.over && strings.TrimSpace(rest) != "" {
+		e.input, e.halfRead = slices.Insert(e.input, 0, rest), true
+	}
+}
+
 func (e *execution) queueInput(text string) error {
+	if e.halfRead { // a cell that is run again should read its own input
+		e.input, e.halfRead = e.input[1:], false
+	}
 	size := len(text)
 	for _, line := range e.input {
 		size += len(line) + 1

@@ -6,6 +6,7 @@ import (
 
 	"asmbook/assembler"
 	"asmbook/assembler/link"
+	"asmbook/kernel/target"
 	"asmbook/kernel/view"
 	"asmbook/machine/diagnostic"
 )
@@ -32,7 +33,7 @@ func (e *execution) ownParts() []string {
 		ids = append(ids, e.partID(""))
 	}
 	for _, c := range e.cell.commands() {
-		if c.Name == "%load" {
+		if c.timing == loads {
 			ids = append(ids, e.partID(c.argument))
 		}
 	}
@@ -137,9 +138,10 @@ func (s *session) aliases(unit *assembler.Unit) func(string) (assembler.Register
 // into the notebook, and runs its top-level code after the preparations.
 func (e *execution) runSource(source assembler.Source, id string, preparations []invocation) error {
 	a, problems := e.assemble(source, id)
-	if e.report(problems...) {
-		return errReported
+	if problems.FirstError() != nil {
+		return e.reject(source, problems)
 	}
+	e.report(problems...)
 	if err := e.apply(a.Change, a.replaces); err != nil {
 		return err
 	}
@@ -155,8 +157,22 @@ func (e *execution) runSource(source assembler.Source, id string, preparations [
 		e.show(summary)
 		return err
 	}
+	e.unexportable = e.edited
 	e.begin(e.machine.Snapshot(), func() *run { return &run{Run: e.machine.Start(a.Start, e.terminal), topLevel: true} })
 	return e.play(summary)
+}
+
+// reject reports a source's errors, and says so if it is sound code for another kind of machine.
+func (e *execution) reject(source assembler.Source, problems diagnostic.List) error {
+	e.report(problems...)
+	other := target.Guess(source.Text)[0]
+	if other.Family == e.target.Family || !problems.Has(diagnostic.UnknownInstruction) && !problems.Has(diagnostic.BadOperand) {
+		return errReported
+	}
+	if _, more := assembler.Parse(other.Language(), source, assembler.Options{}); more.FirstError() == nil {
+		e.show(view.Notice("This looks like " + other.Title + " code, and the machine is `" + e.target.Name + "`. `%machine " + other.Name + "` starts afresh on that one."))
+	}
+	return errReported
 }
 
 // apply changes the program and the machine's memory.

@@ -7,7 +7,6 @@ import (
 
 	"asmbook/assembler/link"
 	"asmbook/kernel/script"
-	"asmbook/machine"
 )
 
 // Evaluate returns the value of a Starlark expression, as text. It changes nothing.
@@ -51,15 +50,15 @@ func (m scriptMachine) Names(of script.Namespace) (names []string) {
 	}
 	for _, r := range m.machine.ISA.Registers {
 		if isFlag(r) == (of == script.Flags) {
-			names = append(names, scriptName(r))
+			names = append(names, scriptName(r.Name))
 		}
 	}
 	return names
 }
 
 // scriptName makes an identifier of a register's name: r4, t0, and r3 for $3.
-func scriptName(r machine.Register) string {
-	name := strings.ToLower(strings.TrimPrefix(r.Name, "$"))
+func scriptName(register string) string {
+	name := strings.ToLower(strings.TrimPrefix(register, "$"))
 	if name[0] <= '9' {
 		return "r" + name
 	}

@@ -144,7 +144,7 @@ func cutPreparations(c cell) (before, preparations []invocation) {
 }
 
 // lead runs the commands above the code. Code that does not assemble must
-// change nothing, so it is tried as soon as no command can alter its meaning.
+// change nothing, so it is tried first, on the program that it will join.
 func (e *execution) lead(commands []invocation) error {
 	if !e.cell.hasCode {
 		if err := e.retire(); err != nil {
@@ -153,21 +153,53 @@ func (e *execution) lead(commands []invocation) error {
 		return e.invoke(commands)
 	}
 	n := len(commands)
-	for n > 0 && commands[n-1].timing != shapes {
+	for n > 0 && commands[n-1].timing != restarts {
 		n--
 	}
 	earlier, earlierSettings := e.session, e.settings
 	if err := e.invoke(commands[:n]); err != nil || len(commands) == 0 {
 		return err
 	}
-	if _, problems := e.assemble(e.source(), e.partID("")); problems.FirstError() != nil {
+	if problems := e.rehearse(commands[n:]); problems.FirstError() != nil {
 		if e.session != earlier {
 			e.session, e.settings, e.blocks = earlier, earlierSettings, nil
 		}
-		e.report(problems...)
-		return errReported
+		return e.reject(e.source(), problems)
 	}
 	return e.invoke(commands[n:])
+}
+
+// rehearse returns the errors that the cell's code will have once some commands
+// have run. It reads the files that they load, and changes nothing.
+func (e *execution) rehearse(commands []invocation) diagnostic.List {
+	defer func(kept *assembler.Environment) { e.environment = kept }(e.environment)
+	coming := map[string]bool{}
+	for _, c := range commands {
+		if c.timing != loads {
+			continue
+		}
+		source, err := e.sourceOf(c.argument)
+		file, _ := e.assemble(source, e.partID(c.argument))
+		if err != nil || file.unit == nil {
+			return nil // the command itself will say what is wrong
+		}
+		e.environment = e.environment.Clone()
+		e.environment.Adopt(file.unit.Definitions)
+		for _, item := range file.unit.Items {
+			if item.Label != nil {
+				coming[strings.ToLower(item.Label.Name)] = true
+			}
+		}
+	}
+	_, problems := e.assemble(e.source(), e.partID(""))
+	return slices.DeleteFunc(problems, func(d *diagnostic.Diagnostic) bool {
+		return d.Name == diagnostic.UndefinedLabel && coming[strings.ToLower(underlined(d.Place))]
+	})
+}
+
+func underlined(place diagnostic.Place) string {
+	start := min(max(place.Column-1, 0), len(place.Text))
+	return place.Text[start:min(start+place.Width, len(place.Text))]
 }
 
 // invoke runs commands in order, up to the first that fails.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"asmbook/assembler/link"
 	"asmbook/kernel/view"
 	"asmbook/machine"
 	"asmbook/machine/diagnostic"
@@ -101,7 +102,13 @@ func (s *session) explainFault(r *machine.Run, stop machine.Stop) *diagnostic.Di
 	if !d.Place.Known() {
 		d.At(s.placeOf(stop.From))
 	}
-	switch {
+	switch call, data, ok := s.calledData(stop); {
+	case ok:
+		d.Message, d.Story = data.Name+" is data, but the program called it", nil
+		d.At(call).Notef(call, "this called it").Notef(wholeLine(data.Place), "so this ran as if it were instructions")
+		d.Advisef("Call a subroutine here. To use the data, load its address into a register.")
+	case d.Name == diagnostic.MissingReturn:
+		d.Advisef("End it with %s, to return to its caller.", s.target.Conventions()[0].Idiom.Return)
 	case stop.Access != nil && s.program.Undefined(stop.Access.Address) != nil:
 		return new(*s.program.Undefined(stop.Access.Address)).At(d.Place)
 	case d.Name == diagnostic.StackOverflow:
@@ -110,6 +117,19 @@ func (s *session) explainFault(r *machine.Run, stop machine.Stop) *diagnostic.Di
 		s.explainAccess(r, stop, d)
 	}
 	return d
+}
+
+// calledData finds the call that took a run into data, if that is where it stopped.
+func (s *session) calledData(stop machine.Stop) (call diagnostic.Place, data link.Symbol, ok bool) {
+	open := s.machine.Frames()
+	callee := open[len(open)-1]
+	if _, isSubroutine := s.program.SubroutineAt(callee.Entry); isSubroutine || len(open) == 1 {
+		return call, data, false
+	}
+	if data, ok = s.program.DataAt(stop.PC &^ 1); !ok {
+		data, ok = s.program.DataAt(stop.From &^ 1)
+	}
+	return s.placeOf(callee.Site), data, ok
 }
 
 func (s *session) explainOverflow(d *diagnostic.Diagnostic) {

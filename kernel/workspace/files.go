@@ -148,7 +148,7 @@ func (p *Program) Run(ctx context.Context, options RunOptions) (Outcome, error) 
 	outcome.Findings, outcome.Errors, outcome.Registers = e.warnings, e.errors, map[string]int32{}
 	for _, r := range w.machine.ISA.Registers {
 		if r.Kind == machine.Integer || r.Kind == machine.ProgramCounter {
-			outcome.Registers[scriptName(r)] = int32(w.read(r))
+			outcome.Registers[scriptName(r.Name)] = int32(w.read(r))
 		}
 	}
 	if err := e.terminal.failure; err != nil && len(e.errors) == 0 {
@@ -174,10 +174,26 @@ func (e *execution) runFiles(loader string, outcome *Outcome) error {
 	if err := e.askLoader(loader); err != nil {
 		return err
 	}
-	e.begin(nil, func() *run { return &run{Run: e.machine.Start(start, e.terminal)} })
-	stop := e.drive(e.limit)
-	outcome.Instructions, outcome.Status = e.last.Count(), stop.Status
-	return e.conclude(stop)
+	for _, entry := range append(e.setUp(start), start) {
+		e.begin(nil, func() *run { return &run{Run: e.machine.Start(entry, e.terminal)} })
+		stop := e.drive(e.limit)
+		outcome.Instructions, outcome.Status = outcome.Instructions+e.last.Count(), stop.Status
+		if err := e.conclude(stop); err != nil || stop.Reason == machine.Exited {
+			return err
+		}
+	}
+	return nil
+}
+
+// setUp returns the routine that a course's start-up code would call before the
+// program's start, if the files define it apart from that start.
+func (s *session) setUp(start uint32) []uint32 {
+	first, hasFirst := s.symbol(s.target.StartUp.First)
+	then, hasThen := s.symbol(s.target.StartUp.Then)
+	if hasFirst && hasThen && then.Address == start&^1 && first.Place.File != then.Place.File {
+		return []uint32{first.Value()}
+	}
+	return nil
 }
 
 // askLoader reads a loader's numbers from the input: two, or a length and then that many.

@@ -83,17 +83,26 @@ func readSource(name string, file fs.File, err error) (string, *diagnostic.Diagn
 	return assembler.Decode(data.Bytes()), nil
 }
 
+// sourceOf reads the file that a command names.
+func (w *Workspace) sourceOf(argument string) (assembler.Source, error) {
+	name, err := w.localName(argument)
+	if err != nil {
+		return assembler.Source{}, err
+	}
+	file, err := w.files().Open(name)
+	text, problem := readSource(name, file, err)
+	if problem != nil {
+		return assembler.Source{}, problem
+	}
+	return assembler.Source{Text: text, File: name}, nil
+}
+
 func (e *execution) load(argument string) error {
-	name, err := e.localName(argument)
+	source, err := e.sourceOf(argument)
 	if err != nil {
 		return err
 	}
-	file, err := e.files().Open(name)
-	text, problem := readSource(name, file, err)
-	if problem != nil {
-		return problem
-	}
-	return e.runSource(assembler.Source{Text: text, File: name}, e.partID(argument), nil)
+	return e.runSource(source, e.partID(argument), nil)
 }
 
 func (e *execution) export(argument string) error {
@@ -115,6 +124,9 @@ func (e *execution) export(argument string) error {
 		return fileError("write", name, err)
 	}
 	e.show(view.Note(view.Say(view.Plain, "Wrote ").Add(view.Code, name)))
+	if e.unexportable {
+		e.show(view.Notice("The file leaves out `%set`, `%call` and `%loader` lines. Where code relies on one, write instructions in its place."))
+	}
 	return nil
 }
 

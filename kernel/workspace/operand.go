@@ -43,8 +43,8 @@ func (s *session) value(text string) (uint32, error) {
 
 func (s *session) term(word string) (uint32, error) {
 	if word[0] == '\'' {
-		if c, _, tail, err := strconv.UnquoteChar(strings.Replace(word[1:], `\0'`, `\x00'`, 1), '\''); err == nil && tail == "'" {
-			return uint32(c), nil
+		if c, ok := character(word); ok {
+			return c, nil
 		}
 		return 0, usageError(word + " is not one character")
 	}
@@ -58,6 +58,22 @@ func (s *session) term(word string) (uint32, error) {
 		return s.read(register), nil
 	}
 	return 0, s.undefined(word)
+}
+
+// character reads a literal such as 'a' or '\n'.
+func character(word string) (code uint32, ok bool) {
+	rest, quoted := strings.CutPrefix(word, "'")
+	c, _, tail, err := strconv.UnquoteChar(strings.Replace(rest, `\0'`, `\x00'`, 1), '\'')
+	return uint32(c), quoted && err == nil && tail == "'"
+}
+
+var indexedPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:\[\s*([\w$]+)\s*,\s*#?(-?\w+)\s*\]|(-?\w+)\(([\w$]+)\))`)
+})
+
+// asSum rewrites an address that is written as a load would, [SP, #4] or 4($sp), at the start of a text.
+func asSum(text string) string {
+	return strings.Replace(indexedPattern().ReplaceAllString(text, "$1$4+$2$3"), "+-", "-", 1)
 }
 
 // parseWord reads a 32-bit number, signed or not. A leading zero does not make it octal.

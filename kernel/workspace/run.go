@@ -53,30 +53,32 @@ func (e *execution) endRun() {
 	if r.topLevel {
 		e.program.Abandon()
 	}
-	where := ""
+	whose := "the"
 	if r.cell > 0 {
-		where = fmt.Sprintf(" in cell %d", r.cell)
+		whose = fmt.Sprintf("cell %d's", r.cell)
 	}
-	e.show(view.Notice("Undid the run that stopped" + where + ": registers and memory are as they were before it."))
+	e.show(view.Notice("Undid " + whose + " stopped run: the machine is as before it."))
 }
 
-// prepare edits the machine for the next run. If the edit fails nothing
-// changes, and the last run can still be stepped through.
-func (e *execution) prepare(edit func() error) error {
+// prepare edits the machine for the next run, and returns it as it was before the
+// edit. If the edit fails nothing changes, and the last run can still be stepped through.
+func (e *execution) prepare(edit func() error) (before *machine.Snapshot, err error) {
 	here := e.machine.Snapshot()
-	if e.last != nil {
-		e.machine.Restore(e.last.next)
+	if before = here; e.last != nil {
+		before = e.last.next
+		e.machine.Restore(before)
 	}
 	if err := edit(); err != nil {
 		e.machine.Restore(here)
-		return err
+		return nil, err
 	}
 	if e.last != nil {
 		edited := e.machine.Snapshot()
 		e.endRun()
 		e.machine.Restore(edited)
 	}
-	return nil
+	e.edited = true
+	return before, nil
 }
 
 // play takes a run that has just begun as far as it goes, and shows what happened.
@@ -131,11 +133,12 @@ func (e *execution) reportNew(findings diagnostic.List) {
 }
 
 // finish makes the end of the last run the point that the next cell starts from.
-func (s *session) finish() {
-	if s.last.call != nil {
-		s.last.call.popArguments(s.last.Run)
+func (e *execution) finish() {
+	if e.last.call != nil {
+		e.last.call.popArguments(e.last.Run)
 	}
-	s.last.over, s.last.next = true, s.machine.Snapshot()
+	e.keepUnread()
+	e.last.over, e.last.next = true, e.machine.Snapshot()
 }
 
 func (s *session) review() diagnostic.List {

@@ -45,11 +45,7 @@ func (e *execution) set(argument string) error {
 
 // change edits the machine between runs, wholly or not at all, and shows what differs.
 func (e *execution) change(edit func() error) error {
-	var before *machine.Snapshot
-	err := e.prepare(func() error {
-		before = e.machine.Snapshot()
-		return edit()
-	})
+	before, err := e.prepare(edit)
 	if err == nil && !e.preparing {
 		e.show(e.inspector().Since(before))
 	}
@@ -70,19 +66,34 @@ func (s *session) writable(name string) (machine.Register, error) {
 	return r, nil
 }
 
-func (s *session) assign(name, text string) error {
-	r, err := s.writable(name)
+func (e *execution) assign(name, text string) error {
+	r, err := e.writable(name)
 	if err != nil {
 		return err
 	}
 	if r.Kind == machine.Single || r.Kind == machine.Double {
-		return s.assignFloat(r, text)
+		return e.assignFloat(r, text)
 	}
-	value, err := s.value(text)
+	value, err := e.value(text)
+	if strings.HasPrefix(text, "[") || err != nil && strings.ContainsAny(text, `"(*/<>|^~`) {
+		value, err = e.passOne(text)
+	}
 	if err != nil {
 		return err
 	}
-	return s.write(r, value)
+	return e.write(r, value)
+}
+
+// passOne works out a value that is more than a sum, as %call would one argument.
+func (e *execution) passOne(text string) (uint32, error) {
+	arguments, err := e.arguments(text)
+	if err != nil {
+		return 0, err
+	}
+	if len(arguments.Positional) != 1 {
+		return 0, usageError(strconv.Quote(text) + " is not one value")
+	}
+	return (&caller{session: e.session}).pass(arguments.Positional[0])
 }
 
 func (s *session) write(r machine.Register, value uint32) error {
@@ -93,6 +104,8 @@ func (s *session) write(r machine.Register, value uint32) error {
 		s.machine.Registers().SetFlag(r.Slot, value == 1)
 	case r.Kind == machine.StatusBit:
 		s.machine.Set(r.Slot, s.machine.R[r.Slot]&^(1<<r.Bit)|value<<r.Bit)
+	case r.Slot == s.machine.ISA.SP:
+		s.machine.SwitchStack(value)
 	default:
 		s.machine.Set(r.Slot, value)
 	}
@@ -149,7 +162,7 @@ func (s *session) runLoader(loader string, numbers script.List) error {
 		return usageError("twoints takes two numbers")
 	}
 	for i, number := range numbers {
-		word, err := (&caller{session: s}).pass(number, "")
+		word, err := (&caller{session: s}).pass(number)
 		if err != nil {
 			return err
 		}

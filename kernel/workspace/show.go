@@ -11,6 +11,7 @@ import (
 	"asmbook/kernel/inspect"
 	"asmbook/kernel/view"
 	"asmbook/machine"
+	"asmbook/machine/diagnostic"
 )
 
 func (w *Workspace) inspector() inspect.Inspector {
@@ -19,7 +20,8 @@ func (w *Workspace) inspector() inspect.Inspector {
 		in.Run = w.last.Run
 	}
 	if w.last != nil && w.last.call != nil {
-		in.Given = w.last.call.passed
+		in.Given, in.Stacked = w.last.call.passed, w.last.call.stacked
+		in.Claimed = machine.Range{Start: w.last.Before().Registers[w.machine.ISA.SP], Size: w.last.call.pushed}
 	}
 	return in
 }
@@ -100,7 +102,7 @@ func memoryUnit(word string) (inspect.Unit, bool) {
 }
 
 func (e *execution) showMemory(argument string) error {
-	words := strings.Fields(strings.NewReplacer(" + ", "+", " - ", "-", ",", " ").Replace(argument))
+	words := strings.Fields(strings.NewReplacer(" + ", "+", " - ", "-", ",", " ").Replace(asSum(argument)))
 	if len(words) == 0 || len(words) > 3 {
 		return usageError("%mem takes a place, then at most a count and a type")
 	}
@@ -110,6 +112,9 @@ func (e *execution) showMemory(argument string) error {
 	}
 	if symbol, ok := e.symbol(words[0]); ok {
 		address = symbol.Address
+	}
+	if _, err := (scriptMachine{e.Workspace}).Read(address, 1); err != nil {
+		return diagnostic.Errorf(diagnostic.BadAddress, "%v", err).Advisef("Give a label, or a register that holds an address. %%regs shows the registers' own values.")
 	}
 	unit, count := inspect.Declared, uint32(0)
 	for _, word := range words[1:] {
@@ -168,7 +173,7 @@ func (e *execution) why(what string) error {
 		e.show(e.inspector().WhyRegister(r))
 		return nil
 	}
-	address, err := e.value(what)
+	address, err := e.value(asSum(what))
 	if err == nil {
 		e.show(e.inspector().WhyWord(address))
 	}

@@ -146,7 +146,11 @@ func (e *execution) addBreakpoint(argument string) error {
 	switch {
 	case argument == "":
 	case !isLabel && slices.Contains([]string{"off", "clear", "none"}, strings.ToLower(argument)):
-		e.breakpoints = nil
+		if removed := len(e.breakpoints); removed > 0 {
+			e.breakpoints = nil
+			e.show(view.Notice("Removed " + view.Count(removed, "breakpoint") + "."))
+			return nil
+		}
 	default:
 		b, err := e.parseBreakpoint(argument)
 		if err != nil {

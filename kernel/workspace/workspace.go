@@ -59,9 +59,12 @@ type session struct {
 
 	teacher authority
 
+	edited, unexportable bool // a command has changed the machine; top-level code has run since
+
 	last         *run // nil once the machine or the program has changed
 	breakpoints  []breakpoint
 	input        []string // queued by %input
+	halfRead     bool     // the first of those is what a run left of a line
 	argumentsEnd uint32   // how much of the target's argument area has been handed out
 }
 

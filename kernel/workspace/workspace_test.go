@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"asmbook/assembler"
 	"asmbook/kernel/view"
 	"asmbook/machine/diagnostic"
 )
@@ -158,11 +159,19 @@ func TestAnEditedExportIsNotReplaced(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	b := newNotebook(t, Options{Machine: "cortex-m"})
+	folder := t.TempDir()
+	if err := os.WriteFile(filepath.Join(folder, "big.s"), []byte(strings.Repeat("\n", assembler.MaxSourceBytes+1)), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	b := newNotebook(t, Options{Machine: "cs241", Folder: folder})
+	b.run("f: jr $31\n%call f([0] * 100000)")
 	for _, code := range []string{
+		"%load big.s",
+		"%call f([0] * 140000)",
+		`%call f("a" * 600000)`,
 		strings.Repeat("%regs\n", maxCommands+1),
 		strings.Repeat("%input "+strings.Repeat("x", maxQueuedInput/2)+"\n", 3),
-		"%call strlen([0] * 1000000000)",
+		"%call f([0] * 1000000000)",
 	} {
 		b.fails(t.Context(), Request{Code: code}, diagnostic.TooLarge)
 	}
