@@ -181,7 +181,7 @@ func (c Code) size() uint32 {
 // clears reports whether the op is an idiom for zero, which uses no value.
 func (op Op) clears() bool {
 	switch op.Code {
-	case Xor, Subtract, SubtractFlags:
+	case Xor, Subtract, SubtractChecked, SubtractFlags:
 		return op.A == op.B && op.Imm == 0
 	case And, AndFlags, Multiply:
 		return op.B == Zero && op.Imm == 0
