@@ -128,7 +128,7 @@ func (m *Machine) leave(op *step) {
 		changed |= RegSet(bit(m.R[r] != f.Regs[r])) << r
 	}
 	broken := changed&f.Preserved | f.Blind | f.MustSet&^touched | op.restored()&f.Declared
-	if broken != 0 || m.R[sp] != f.Regs[sp]+uint32(f.StackDelta) && !f.StackVaries {
+	if broken != 0 || f.At < luckSpan || m.R[sp] != f.Regs[sp]+uint32(f.StackDelta) && !f.StackVaries {
 		m.checkReturn(op, changed, touched)
 	}
 

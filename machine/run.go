@@ -24,7 +24,7 @@ type Run struct {
 	frontier   int64
 	last       Stop
 	suspicions []Suspicion
-	sightings  map[sighting]int
+	sightings  sightings
 	step       Step
 }
 

@@ -23,6 +23,7 @@ const (
 	NotPreserved                        // Frame returned with Regs changed or written blind, or the stack pointer among them
 	ResultUnset                         // Frame returned without touching its results Regs
 	ResultRestored                      // Frame returned with its results Regs just reloaded with their values on entry
+	Unchanged                           // Frame returned with Regs touched and yet as on entry, which may have been luck
 	StrayReturn                         // a return went to Address, which is not Frame's; or top-level code returned
 	SkippedFrames                       // a return went to an outer caller at Address, and so Frame never returned
 	CallerSlot                          // a store overwrote Address, which held Frame's Regs as on entry
@@ -36,10 +37,42 @@ const (
 	maxSuspicions = 1024
 )
 
+// Luck shows only in a replay, which is slow, so it is looked for in the first
+// luckSpan instructions of a run, and at most maxLucky times.
+const (
+	luckSpan = 20_000
+	maxLucky = 48
+)
+
 type sighting struct {
 	kind SuspicionKind
 	pc   uint32
 	regs RegSet
+}
+
+// sightings counts how often each place has been suspected.
+type sightings struct {
+	counts map[sighting]int
+	full   [16]sighting // recent ones that have been seen enough, so that a faulty loop skips the map
+	lucky  int
+}
+
+// admits counts a sighting, unless there have been enough like it.
+func (t *sightings) admits(s sighting) bool {
+	full := &t.full[(s.pc/2+uint32(s.kind))%uint32(len(t.full))]
+	if *full == s && t.counts != nil || s.kind == Unchanged && t.lucky == maxLucky {
+		return false
+	}
+	if t.counts[s] == maxSightings {
+		*full = s
+		return false
+	}
+	if t.counts == nil {
+		t.counts = map[sighting]int{}
+	}
+	t.counts[s]++
+	t.lucky += int(bit(s.kind == Unchanged))
+	return true
 }
 
 // Suspicions returns what the run has recorded so far, roughly in order.
@@ -51,15 +84,9 @@ func (m *Machine) suspect(s Suspicion) {
 	if r == nil || m.rules.Promise == nil || s.At < r.frontier || len(r.suspicions) == maxSuspicions {
 		return
 	}
-	key := sighting{s.Kind, s.PC, s.Regs}
-	if r.sightings[key] == maxSightings {
-		return
+	if r.sightings.admits(sighting{s.Kind, s.PC, s.Regs}) {
+		r.suspicions = append(r.suspicions, s)
 	}
-	if r.sightings == nil {
-		r.sightings = map[sighting]int{}
-	}
-	r.sightings[key]++
-	r.suspicions = append(r.suspicions, s)
 }
 
 // trip finds the instructions, from the start of op's run up to op, that used
@@ -104,6 +131,28 @@ func (m *Machine) checkReturn(op *step, changed, touched RegSet) {
 			report(ResultRestored, SetOf(r))
 		}
 	}
+	if broken == 0 && m.Count() < luckSpan {
+		report(Unchanged, m.maybeLucky(touched&^changed&^SetOf(sp, m.ISA.Link)))
+	}
+}
+
+// maybeLucky returns those of the top frame's registers whose being as on entry could hide a mistake.
+func (m *Machine) maybeLucky(regs RegSet) (lucky RegSet) {
+	f := m.top()
+	if f.Site != m.Map.End {
+		lucky = regs &^ f.Preserved &^ f.Results &^ f.watch.doubtful()
+	}
+	for r := range (regs & f.Declared).All() {
+		lucky |= RegSet(bit(m.R[r] == f.Regs[r])) << r
+	}
+	for r := range (regs & f.Preserved).All() {
+		for q := range (regs & f.Preserved &^ Span(0, r)).All() {
+			if f.Regs[r] == f.Regs[q] {
+				lucky |= SetOf(r, q)
+			}
+		}
+	}
+	return lucky
 }
 
 // checkCallerSlot looks at a store to a word above the running subroutine's

@@ -105,3 +105,10 @@ func (p *Program) firstWait(name string) *Wait {
 	}
 	return nil
 }
+
+// Unlabelled reports whether an instruction starts at a code address with no label of any kind before it.
+func (p *Program) Unlabelled(pc uint32) bool {
+	holder, i := p.slotAt(pc &^ 1)
+	return holder != nil && i > 0 && holder.slots[i].offset == pc&^1-holder.address &&
+		holder.slots[i].is(assembler.InstructionItem) && holder.slots[i-1].is(assembler.InstructionItem)
+}

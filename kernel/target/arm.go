@@ -66,7 +66,7 @@ func armIdiom(isa *machine.ISA) linkage.Idiom {
 		Restore: func(registers machine.RegSet) string { return "POP " + strings.Replace(list(registers), "LR", "PC", 1) },
 		Call:    func(label string) string { return "BL " + label },
 		Jump:    func(label string) string { return "B " + label },
-		Return:  "BX LR", Comment: "@",
+		Return:  "BX LR", Comment: "@", Lists: true,
 	}
 }
 

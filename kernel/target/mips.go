@@ -57,10 +57,10 @@ func o32(isa *machine.ISA) linkage.Convention {
 		Preserved: machine.Span(16, 23) | machine.Span(28, 30), Dangerous: machine.SetOf(1, 26, 27),
 		Idiom: linkage.Idiom{
 			Save: func(registers machine.RegSet) string {
-				return fmt.Sprintf("addi $sp, $sp, %d; %s", -4*registers.Len(), strings.Join(slots("sw", registers), "; "))
+				return fmt.Sprintf("addi $sp, $sp, %d\n%s", -4*registers.Len(), strings.Join(slots("sw", registers), "\n"))
 			},
 			Restore: func(registers machine.RegSet) string {
-				return fmt.Sprintf("%s; addi $sp, $sp, %d", strings.Join(slots("lw", registers), "; "), 4*registers.Len())
+				return fmt.Sprintf("%s\naddi $sp, $sp, %d", strings.Join(slots("lw", registers), "\n"), 4*registers.Len())
 			},
 			Call:   func(label string) string { return "jal " + label },
 			Jump:   func(label string) string { return "j " + label },
@@ -70,12 +70,11 @@ func o32(isa *machine.ISA) linkage.Convention {
 }
 
 func waterloo(isa *machine.ISA) linkage.Convention {
-	// The course stores below $30 and then lowers it, with the size in a register that it has just saved.
-	frame := func(operation, move string, registers machine.RegSet) (slots, moves []string) {
+	// The course stores below $30 and then lowers it, with the size in a register that holds no argument or result.
+	frame := func(operation, move, spare string, registers machine.RegSet) (slots, moves []string) {
 		for r := range registers.All() {
 			slots = append(slots, fmt.Sprintf("%s %s, %d($30)", operation, isa.Name(r), -4*(len(slots)+1)))
 		}
-		spare := isa.Name(registers.First())
 		return slots, []string{"lis " + spare, fmt.Sprint(".word ", 4*registers.Len()), move + " $30, $30, " + spare}
 	}
 	return linkage.Convention{
@@ -83,14 +82,14 @@ func waterloo(isa *machine.ISA) linkage.Convention {
 		Arguments: []machine.Reg{1, 2}, Results: []machine.Reg{3}, Preserved: machine.Span(1, 30) &^ machine.SetOf(3),
 		Idiom: linkage.Idiom{
 			Save: func(registers machine.RegSet) string {
-				stores, lower := frame("sw", "sub", registers)
-				return strings.Join(slices.Concat(stores, lower), "; ")
+				stores, lower := frame("sw", "sub", "$3", registers)
+				return strings.Join(slices.Concat(stores, lower), "\n")
 			},
 			Restore: func(registers machine.RegSet) string {
-				loads, raise := frame("lw", "add", registers)
-				return strings.Join(slices.Concat(raise, loads), "; ")
+				loads, raise := frame("lw", "add", isa.Name(registers.First()), registers)
+				return strings.Join(slices.Concat(raise, loads), "\n")
 			},
-			Call:   func(label string) string { return "lis $3; .word " + label + "; jalr $3" },
+			Call:   func(label string) string { return "lis $3\n.word " + label + "\njalr $3" },
 			Jump:   func(label string) string { return "beq $0, $0, " + label },
 			Return: "jr $31", Comment: ";",
 		},

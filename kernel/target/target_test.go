@@ -64,7 +64,7 @@ func TestIdiomsAssemble(t *testing.T) {
 		for _, c := range target.Conventions() {
 			registers := machine.SetOf(4, 5, target.ISA().Link)
 			idioms := []string{"f:", c.Idiom.Save(registers), c.Idiom.Call("f"), c.Idiom.Jump("f"), c.Idiom.Restore(registers), c.Idiom.Return}
-			source := strings.ReplaceAll(strings.Join(idioms, "\n"), "; ", "\n") + " " + c.Idiom.Comment + " the end"
+			source := strings.Join(idioms, "\n") + " " + c.Idiom.Comment + " the end"
 			if _, problems := assembler.Parse(target.Language(), assembler.Source{Text: source}, assembler.Options{}); len(problems) > 0 {
 				t.Errorf("%s, %s: %v in\n%s", target.Name, c.Name, problems[0], source)
 			}

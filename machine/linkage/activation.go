@@ -14,9 +14,9 @@ type activation struct {
 	regs     [machine.CoreRegisters]life
 	slots    map[uint32]*slot
 	moves    []stackMove
-	highest  uint32 // of the stack pointer
-	sp       uint32 // at the end
-	calls    map[uint32]event
+	highest  uint32           // of the stack pointer
+	sp       uint32           // at the end
+	calls    map[uint32]event // by the addresses that each left in the link register
 	lastCall event
 	returned life // of the address that its last return used
 
@@ -44,6 +44,7 @@ type life struct {
 type slot struct {
 	saved    bool // it holds, or held, the caller's value of reg
 	reg      machine.Reg
+	address  uint32
 	save     event
 	store    event // a later store by the same activation
 	tampered bool  // a callee changed it
@@ -97,7 +98,7 @@ func (v *review) recordStores(a *activation, s *machine.Step, e event) {
 		case old != nil && v.owed(a, old.reg) && !a.regs[old.reg].restore.happened && !v.owed(a, r):
 			old.store = e
 		case r < machine.CoreRegisters && access.Size == 4 && a.holdsCallers(r) && (!a.regs[r].save.happened || v.inStack(address)):
-			a.slots[address] = &slot{saved: true, reg: r, save: e}
+			a.slots[address] = &slot{saved: true, reg: r, address: address, save: e}
 			if !a.regs[r].save.happened {
 				a.regs[r].save = e
 			}
@@ -202,10 +203,19 @@ func (v *review) passCall(a *activation, e event, depth int, until int64) {
 	sp := v.m.R[v.isa.SP]
 	a.upset = a.upset || !callee.StackVaries && sp != a.sp+uint32(callee.StackDelta)
 	a.moveStack(e, sp, 0)
+	// A callee that returns by popping the program counter leaves its own last call's link behind.
+	if link := v.m.R[v.isa.Link] | 1; link != a.frame.Return|1 {
+		a.calls[link] = e
+	}
 	for r := range v.isa.Tracked.All() {
-		a.regs[r].servedSince = true
-		if r != v.isa.SP && !callee.Preserved.Has(r) && v.m.R[r] != callee.Regs[r] {
-			a.regs[r].write(e)
+		l := &a.regs[r]
+		l.servedSince = true
+		changed := r != v.isa.SP && !callee.Preserved.Has(r) && v.m.R[r] != callee.Regs[r]
+		if changed {
+			l.write(e)
+		}
+		if callee.Declared.Has(r) || changed && callee.Results.Has(r) && a.frame.MustSet.Has(r) {
+			l.computed, l.computedAs, l.servedSince = e, v.m.R[r], false
 		}
 	}
 }

@@ -62,10 +62,13 @@ func (v *review) ledToStop(use event, r machine.Reg) bool {
 	case stop.Reason == machine.Faulted && stop.Fault.Name != diagnostic.StackOverflow:
 		return false
 	}
+	// A loop with no condition in it would have gone on whatever the value.
+	var uses, decides bool
 	for s := range v.steps(max(end-recentSteps, use.at+1), end) {
-		if s.PC == use.pc {
-			return true
+		uses, decides = uses || s.PC == use.pc, decides || uses && s.Conditional
+		if decides {
+			break
 		}
 	}
-	return false
+	return decides
 }

@@ -36,6 +36,8 @@ type Program interface {
 	SubroutineAt(pc uint32) (Subroutine, bool)
 	// LabelAt returns a label that stands exactly at an address, or "".
 	LabelAt(address uint32) string
+	// Unlabelled reports whether an instruction stands at pc with no label of any kind.
+	Unlabelled(pc uint32) bool
 }
 
 // A Contract is a convention as one subroutine's header amends it.
@@ -81,11 +83,14 @@ func (c *Convention) Rules(program Program) machine.Rules {
 		Dangerous: c.Dangerous,
 		Alignment: c.Alignment,
 		Promise:   func(entry uint32) machine.Promise { return c.ContractAt(program, entry).Promise },
-		Named: func(pc uint32) (regs machine.RegSet) {
-			for _, r := range registersIn(c.isa, program.PlaceAt(pc).Text) {
-				regs |= machine.SetOf(r)
-			}
-			return regs
-		},
+		Named:     func(pc uint32) machine.RegSet { return namedAt(c.isa, program, pc) },
 	}
+}
+
+// namedAt returns the registers that the source of the instruction at pc names.
+func namedAt(isa *machine.ISA, program Program, pc uint32) (regs machine.RegSet) {
+	for _, r := range registersIn(isa, program.PlaceAt(pc).Text) {
+		regs |= machine.SetOf(r)
+	}
+	return regs
 }

@@ -34,12 +34,12 @@ func (c Convention) For(isa *machine.ISA) *Convention {
 // Scratch returns the registers that are neither preserved nor dangerous.
 func (c *Convention) Scratch() machine.RegSet { return c.isa.Tracked &^ c.Preserved &^ c.Dangerous }
 
-// An Idiom writes the instructions that advice suggests. Each text is one line,
-// with "; " between instructions.
+// An Idiom writes the instructions that advice suggests, one to a line.
 type Idiom struct {
-	// Save and Restore put registers on the stack and take them back. Where one
-	// instruction can, Restore also returns if the link register is among them.
+	// Save and Restore put registers on the stack and take them back.
 	Save, Restore func(regs machine.RegSet) string
+	// Lists means that each is one instruction, and that Restore returns if the link register is in its list.
+	Lists bool
 	// Call calls a label, and Jump goes to one.
 	Call, Jump func(label string) string
 	Return     string

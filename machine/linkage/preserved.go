@@ -1,6 +1,8 @@
 package linkage
 
 import (
+	"slices"
+
 	"asmbook/machine"
 	"asmbook/machine/diagnostic"
 )
@@ -25,6 +27,8 @@ func (v *review) notPreserved(s *machine.Suspicion) {
 	var unsaved, misfilled machine.RegSet
 	for r := range regs.All() {
 		switch l := &a.regs[r]; {
+		case l.loadedFrom != nil && l.loadedFrom.tampered && !s.Regs.Has(sp) && v.tampering(a, l):
+			regs &^= machine.SetOf(r)
 		case !l.firstWrite.happened || l.loadedFrom != nil && l.loadedFrom.tampered:
 			regs &^= machine.SetOf(r) // a callee did it, and has a finding of its own
 			delete(v.causes, cause{diagnostic.ClobberedRegister, f.Entry, r})
@@ -71,10 +75,22 @@ func (v *review) unsaved(a *activation, s *machine.Suspicion, regs machine.RegSe
 		f.tell(a.regs[r].firstWrite, "%s", v.overwrote(a, r))
 	}
 	f.hurt(use, used, "the caller then used "+v.itOr(regs, used))
-	f.Advisef("Save %s: %s.", pronoun(regs), f.saving(a, regs))
-	if use.happened && !set.happened {
-		f.Advice += " If it is a result, say so in the header: " + v.header(a.frame.Entry, "Return: "+v.isa.Name(used))
+	if late := a.pushOf(first); late.happened {
+		f.tell(late, "this saved it, but too late").advise("Save %s first, before anything changes it.", v.isa.Name(first))
+		return
 	}
+	f.adviseSaving(a, regs, pronoun(regs))
+	if use.happened && !set.happened {
+		f.adviseResult(a.frame, used)
+	}
+}
+
+// pushOf returns the activation's first move of the stack, if that pushed r.
+func (a *activation) pushOf(r machine.Reg) event {
+	if len(a.moves) > 0 && a.moves[0].by < 0 && a.moves[0].regs.Has(r) && a.regs[r].loadedFrom != nil {
+		return a.moves[0].event
+	}
+	return event{}
 }
 
 func (v *review) overwrote(a *activation, r machine.Reg) string {
@@ -116,20 +132,20 @@ func (v *review) unrestored(a *activation, s *machine.Suspicion, regs machine.Re
 	case from != nil && from.saved && from.reg == r:
 		f = v.clobbered(a, regs, from.store).tell(l.save, "this saved %s", name).
 			tell(from.store, "this overwrote the saved copy").tell(l.lastWrite, "so this restored the wrong value")
-		f.Advisef("Give each saved register and each local variable a slot of its own.")
+		f.advise("Give each saved register and each local variable a slot of its own.")
 	case l.restore.happened:
 		f = v.clobbered(a, regs, l.lastWrite).tell(l.restore, "this restored %s", name).tell(l.lastWrite, "this changed it again")
-		f.Advisef("Restore %s after its last use, just before the return.", name)
+		f.advise("Restore %s after its last use, just before the return.", name)
 	case from != nil && l.lastWrite != l.firstWrite && v.loadsFromStack(l.lastWrite):
 		f = v.clobbered(a, regs, l.lastWrite).tell(l.save, "this saved %s", name).tell(l.lastWrite, "this loaded it from somewhere else")
-		f.Advisef("Restore %s from the slot where it was saved.", name)
+		f.advise("Restore %s from the slot where it was saved.", name)
 	default:
 		f = v.clobbered(a, regs, l.firstWrite).tell(l.save, "this saved %s", name).
 			tell(l.firstWrite, "%s", v.overwrote(a, r)).tellAt(s.PC, "this returned without restoring it")
-		f.Advisef("Restore %s on every path to a return: %s.", pronoun(regs), f.saving(a, regs))
+		f.adviseRestoring(a, regs, v.list(regs))
 	}
 	if use := v.callersUse(a, s, r); use.happened {
-		f.Fatal = v.ledToStop(use, r)
+		f.d.Fatal = v.ledToStop(use, r)
 	}
 }
 
@@ -164,7 +180,7 @@ func (v *review) reportWrongSlot(a *activation, r machine.Reg, l *life) *finding
 		f.tell(own, "this saved %s", name)
 	}
 	f.tell(l.lastWrite, "this loaded %s from the slot of %s", name, other)
-	f.Advisef("Restore the same registers that were saved, each from its own slot: the last one pushed is the first one popped.")
+	f.advise("Restore the same registers that were saved, each from its own slot: the last one pushed is the first one popped.")
 	return f
 }
 
@@ -184,12 +200,49 @@ func (v *review) callerSlot(s *machine.Suspicion) {
 	if v.moveTo(s.At); v.m.R[v.isa.SP] > writer.Regs[v.isa.SP] {
 		return
 	}
-	v.isNew(cause{diagnostic.CallerFrameOverwritten, s.PC, 0})
-	what, store := "its caller's "+v.isa.Name(r), v.eventAt(s)
-	if r == v.isa.Link {
+	v.reportCallerSlot(&s.Frame, writer, saved, v.eventAt(s))
+}
+
+// tampering reports the callee's store that spoiled the slot which l was loaded
+// from, and says whether there is now a finding about that.
+func (v *review) tampering(a *activation, l *life) bool {
+	saved := l.loadedFrom
+	if a.upset || v.findings.Has(diagnostic.UnbalancedStack) {
+		return false
+	}
+	store := v.latest(saved.save.at+1, l.lastWrite.at, func(s *machine.Step) bool {
+		return slices.ContainsFunc(s.Accesses, func(access machine.Access) bool {
+			return access.Store && access.Address&^3 == saved.address && access.Value != access.Old
+		})
+	})
+	if store.happened && !v.findings.Has(diagnostic.CallerFrameOverwritten) {
+		frames := v.framesAt(store.at)
+		v.reportCallerSlot(a.frame, &frames[len(frames)-1], saved, store)
+	}
+	return store.happened
+}
+
+func (v *review) reportCallerSlot(owner, writer *machine.Frame, saved *slot, store event) {
+	if !v.isNew(cause{diagnostic.CallerFrameOverwritten, store.pc, 0}) {
+		return
+	}
+	name, sp, whose := v.isa.Name(saved.reg), v.isa.Name(v.isa.SP), v.name(owner)
+	what := "its caller's " + name
+	if saved.reg == v.isa.Link {
 		what = "its return address"
 	}
-	f := v.report(diagnostic.CallerFrameOverwritten, store.pc, "%s overwrote the slot where %s saved %s", v.name(writer), v.name(&s.Frame), what).
-		tell(saved.save, "%s saved %s at 0x%08X", v.name(&s.Frame), v.isa.Name(r), s.Address).tell(store, "this overwrote it")
-	f.Advisef("Store only in space that is yours: lower %s to make room first, and check offsets and the lengths of arrays.", v.isa.Name(v.isa.SP))
+	if owner.Entry == writer.Entry {
+		whose = "an outer call of " + whose
+	}
+	f := v.report(diagnostic.CallerFrameOverwritten, store.pc, "%s overwrote the slot where %s saved %s", v.name(writer), whose, what).
+		tell(saved.save, "%s saved %s at 0x%08X", whose, name, saved.address).tell(store, "this overwrote it")
+	switch v.moveTo(store.at); {
+	case !v.inStack(saved.address):
+		f.advise("One variable cannot serve two calls at once: save %s on the stack.", name)
+	case saved.address < writer.Regs[v.isa.SP]:
+		f.d.Place = v.line(saved.save.pc)
+		f.advise("That slot was below %s, and so free for any callee: lower %s past it before the call, and raise it after.", sp, sp)
+	default:
+		f.advise("Store only in space that is yours: lower %s to make room first, and check offsets and the lengths of arrays.", sp)
+	}
 }

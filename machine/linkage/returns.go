@@ -15,7 +15,9 @@ func (v *review) strayReturn(s *machine.Suspicion) {
 	call, afterCall := a.calls[s.Address|1]
 	switch {
 	case !a.complete || v.branchedAway(a, s):
-	case from != nil && from.tampered || a.upset:
+	case a.upset:
+	case from != nil && from.tampered:
+		v.tampering(a, &a.returned)
 	case afterCall:
 		v.unsavedReturn(a, s, call)
 	case from != nil && v.imbalance(a) != 0:
@@ -36,16 +38,23 @@ func (v *review) strayReturn(s *machine.Suspicion) {
 func (v *review) unsavedReturn(a *activation, s *machine.Suspicion, call event) {
 	link, name := v.isa.Link, v.isa.Name(v.isa.Link)
 	f := v.report(diagnostic.UnsavedReturnAddress, call.pc, "%s lost its return address when it made a call", v.name(a.frame))
-	if !isTopLevel(a.frame) {
+	if !isTopLevel(a.frame) && a.frame.Site != call.pc {
 		f.tellAt(a.frame.Site, "this call put the return address in %s", name)
 	}
-	f.tell(a.regs[link].save, "this saved it").tell(call, "this call overwrote %s", name).
-		tellAt(s.PC, "so this went back to just after that call")
-	verb := "Save"
-	if a.regs[link].save.happened {
-		verb = "Restore"
+	f.tell(a.regs[link].save, "this saved it").tell(call, "this call overwrote %s", name)
+	if v.moveTo(call.at + 1); v.m.Frames()[len(v.m.Frames())-1].Return|1 == s.Address|1 {
+		f.tellAt(s.PC, "so this went back to just after that call")
+	} else {
+		f.tellAt(s.PC, "so this went to %s, and not to the caller", v.line(s.Address))
 	}
-	f.Advisef("%s %s: %s.", verb, name, f.saving(a, machine.SetOf(link)))
+	switch {
+	case a.regs[link].save.happened:
+		f.adviseRestoring(a, machine.SetOf(link), name)
+	case a.returned.loadedFrom != nil:
+		f.advise("Save %s before the first call, while it still holds the return address.", name)
+	default:
+		f.adviseSaving(a, machine.SetOf(link), name)
+	}
 }
 
 // lostReturn reports a return address that something other than a call destroyed.
@@ -74,7 +83,14 @@ func (v *review) lostReturn(a *activation, s *machine.Suspicion) {
 		f.tell(a.returned.lastWrite, "this loaded it from a slot where it was never saved")
 	}
 	f.tellAt(s.PC, "this went to 0x%08X", s.Address)
-	f.Advisef("Keep %s in a slot of its own: %s.", name, f.saving(a, machine.SetOf(v.isa.Link)))
+	switch {
+	case overwritten:
+		f.advise("Give each saved register and each local variable a slot of its own, and check the offset of that store.")
+	case link.save.happened:
+		f.adviseRestoring(a, machine.SetOf(v.isa.Link), name)
+	default:
+		f.adviseSaving(a, machine.SetOf(v.isa.Link), name)
+	}
 }
 
 // branchedAway reports a return gone wrong because its subroutine was branched to, and says whether it was that.
@@ -91,7 +107,7 @@ func (v *review) branchedAway(a *activation, s *machine.Suspicion) bool {
 func (v *review) returnedWithoutCall(s *machine.Suspicion) bool {
 	sub, ok := v.program.SubroutineAt(s.PC)
 	if !ok {
-		return false
+		return v.branchedOverCode(s)
 	}
 	var size uint32
 	branch := v.latest(0, s.At, func(step *machine.Step) bool {
@@ -115,6 +131,42 @@ func (v *review) returnedWithoutCall(s *machine.Suspicion) bool {
 	return true
 }
 
+// nearReturn is how far before a return the branch that led to it is looked for.
+const nearReturn = 4096
+
+// branchedOverCode looks at a return by code that nothing calls, and that so
+// counts as top-level. It was meant as a subroutine if the branch to it left
+// behind an instruction that only a return could reach.
+func (v *review) branchedOverCode(s *machine.Suspicion) bool {
+	var to uint32
+	branch := v.latest(max(s.At-nearReturn, 0), s.At, func(step *machine.Step) bool {
+		found := step.Branched && !step.Conditional && step.Depth == 0 && !step.Called && !step.IsReturn &&
+			v.stranded(step.PC+step.Size) && v.program.LabelAt(step.Next) != ""
+		if found {
+			to = step.Next
+		}
+		return found
+	})
+	if !branch.happened || v.follow(&s.Frame, branch.at).regs[v.isa.Link].save.happened && s.Address|1 == v.m.Map.End|1 {
+		return false
+	}
+	v.reportBranch(branch, Subroutine{Name: v.program.LabelAt(to)}, s)
+	v.derail(diagnostic.ReturnWithoutCall)
+	return true
+}
+
+// stranded reports whether the code after a branch has no label, and does more than pad or branch again.
+func (v *review) stranded(pc uint32) bool {
+	if _, inSubroutine := v.program.SubroutineAt(pc); inSubroutine || !v.program.Unlabelled(pc) {
+		return false
+	}
+	var in machine.Instruction
+	v.isa.Decode(v.m.Memory(), pc, 0, &in)
+	reads, writes := in.Effects()
+	copiesItself := reads == writes && len(in.Ops) == 1 && in.Ops[0].Code == machine.Move
+	return writes&v.isa.Tracked != 0 && !copiesItself
+}
+
 // isTailCall reports whether a program such as main meant to end with a branch:
 // it has a name, and nothing was written to run after the branch.
 func (v *review) isTailCall(top *machine.Frame, next uint32) bool {
@@ -126,7 +178,7 @@ func (v *review) isTailCall(top *machine.Frame, next uint32) bool {
 func (v *review) reportBranch(branch event, to Subroutine, s *machine.Suspicion) {
 	f := v.report(diagnostic.ReturnWithoutCall, branch.pc, "%s returned, but it was branched to and not called", to.Name).
 		tell(branch, "this branch left no return address in %s", v.isa.Name(v.isa.Link)).tellAt(s.PC, "so this did not come back to it")
-	f.Advisef("Call it: %s.", f.toLabel(v.convention.Idiom.Call, to.Name))
+	f.advise("Call it:%s", f.ending(v.convention.Idiom.Call, to.Name))
 }
 
 // skippedFrames looks at a return that went past open calls to an outer caller.
@@ -189,9 +241,10 @@ func (v *review) neverReturned(frame *machine.Frame, cameBack event) {
 	f := v.report(diagnostic.CallNeverReturns, frame.Site, "%s was called, and never returned", name).
 		tellAt(frame.Site, "this call expects a return").tell(cameBack, "this branched back instead")
 	if cameBack.happened {
-		f.At(v.line(cameBack.pc)).Advisef("Return with %s, so that it works from any caller.", f.code(idiom.Return))
+		f.d.Place = v.line(cameBack.pc)
+		f.advise("Return with %s, so that it works from any caller.", f.code(idiom.Return))
 	} else {
-		f.Advisef("To go there and not come back, branch: %s. If it is a subroutine, end it with %s.", f.toLabel(idiom.Jump, name), f.code(idiom.Return))
+		f.advise("To go there and not come back, branch:%s If it is a subroutine, end it with %s.", f.ending(idiom.Jump, name), f.code(idiom.Return))
 	}
 }
 
@@ -208,11 +261,12 @@ func (v *review) fellIn(s *machine.Suspicion) {
 	}
 	f := v.report(diagnostic.FellIntoSubroutine, before, "the program ran on into %s, which nothing had called", sub.Name).
 		tellAt(before, "nothing stops the program after this")
-	f.Notef(wholeLine(sub.Place), "so it went on here")
+	f.tellOf(sub.Place, "so it went on here")
 	if topLevel {
-		f.Advisef("End the program before %s: with an exit call, a return, or a branch to itself.", sub.Name)
+		f.advise("End the program before %s: with an exit call, a return, or a branch to itself.", sub.Name)
 		v.derail(diagnostic.FellIntoSubroutine)
 	} else {
-		f.Advisef("End the subroutine before it with %s.", f.code(v.convention.Idiom.Return))
+		frames := v.framesAt(s.At)
+		f.advise("End %s with %s.", v.name(&frames[len(frames)-1]), f.code(v.convention.Idiom.Return))
 	}
 }

@@ -60,9 +60,7 @@ func Review(run *machine.Run, program Program, convention *Convention) diagnosti
 func (v *review) settle(s *machine.Suspicion) {
 	switch s.Kind {
 	case machine.UnsetUse:
-		for r := range s.Regs.All() {
-			v.unsetUse(s, r)
-		}
+		v.unsetUse(s)
 	case machine.StaleUse:
 		for r := range s.Regs.All() {
 			v.staleUse(s, r)
@@ -72,9 +70,13 @@ func (v *review) settle(s *machine.Suspicion) {
 	case machine.NotPreserved:
 		v.notPreserved(s)
 	case machine.ResultUnset:
-		v.resultUnset(s)
+		for r := range s.Regs.All() {
+			v.resultUnset(s, r)
+		}
 	case machine.ResultRestored:
-		v.resultRestored(s)
+		v.resultAsOnEntry(s, s.Regs.First())
+	case machine.Unchanged:
+		v.unchanged(s)
 	case machine.StrayReturn:
 		v.strayReturn(s)
 	case machine.SkippedFrames:
@@ -101,7 +103,7 @@ func (v *review) isNew(c cause) bool {
 func (v *review) report(name diagnostic.Name, pc uint32, format string, args ...any) *finding {
 	d := diagnostic.Warningf(name, format, args...).At(v.line(pc))
 	v.findings = append(v.findings, d)
-	return &finding{Diagnostic: d, v: v}
+	return &finding{d: d, v: v}
 }
 
 func (v *review) count(name diagnostic.Name) (n int) {

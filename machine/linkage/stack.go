@@ -44,15 +44,29 @@ func (v *review) unbalanced(a *activation, s *machine.Suspicion) {
 	for _, move := range moves[:min(len(moves), maxMoves)] {
 		f.tell(move.event, "%s", move.describe(sp))
 	}
+	if slices.ContainsFunc(moves, func(m stackMove) bool { return m.regs != 0 }) {
+		f.advise("Pop exactly what was pushed, on every path to a return.")
+	} else {
+		f.advise("Raise %s by exactly as much as it was lowered, on every path to a return.", sp)
+	}
 	if s.Kind != machine.NotPreserved {
 		f.tellAt(s.PC, "this returned to the wrong place")
-		f.Advisef("Pop exactly what was pushed, on every path to a return.")
 		return
 	}
 	f.tellAt(s.PC, "this returned")
-	pops, pushes := (a.highest-a.frame.Regs[v.isa.SP])/4, (a.highest-a.sp)/4
-	f.Advisef("Pop exactly what was pushed, on every path to a return. If it passes values on the stack on purpose, say so in the header: %s",
-		v.header(a.frame.Entry, fmt.Sprintf("Stack: pops %d, pushes %d", pops, pushes)))
+	if pops, pushes := (a.highest-a.frame.Regs[v.isa.SP])/4, (a.highest-a.sp)/4; !v.leavesSaves(a) {
+		f.adviseHeader(a.frame.Entry, "If "+v.name(a.frame)+" passes values on the stack on purpose", fmt.Sprintf("Stack: pops %d, pushes %d", pops, pushes))
+	}
+}
+
+// leavesSaves reports whether what an activation left on the stack includes a register that it saved.
+func (v *review) leavesSaves(a *activation) bool {
+	for address, s := range a.slots {
+		if address >= a.sp && address < a.frame.Regs[v.isa.SP] && v.owed(a, s.reg) && !s.store.happened {
+			return true
+		}
+	}
+	return false
 }
 
 // unmatched returns the moves that no other undoes. Pushes and pops of the same
@@ -128,6 +142,6 @@ func (v *review) misalignedCall(s *machine.Suspicion) {
 	if v.isNew(cause{diagnostic.MisalignedStack, odd.pc, 0}) {
 		v.report(diagnostic.MisalignedStack, odd.pc, "%s made a call with %s not a multiple of %d", v.name(caller), sp, align).
 			tell(odd.event, "%s", odd.describe(sp)).tellAt(s.PC, "%s was 0x%08X at this call", sp, value).
-			Advisef("The %s convention wants %s to move by multiples of %d: push an even number of registers.", v.convention.Name, sp, align)
+			advise("The %s convention wants %s to move by multiples of %d: push an even number of registers.", v.convention.Name, sp, align)
 	}
 }

@@ -40,20 +40,37 @@ func (v *review) onlySaves(s *machine.Suspicion, r machine.Reg) bool {
 	return v.follow(frame, v.run.Frontier()).regs[r].firstWrite.happened && v.m.R[r] == frame.Regs[r]
 }
 
-func (v *review) unsetUse(s *machine.Suspicion, r machine.Reg) {
-	c, name := cause{diagnostic.UnsetRegister, 0, r}, v.isa.Name(r)
-	if v.causes[c] || v.count(c.name) == maxAlike || v.onlySaves(s, r) {
+// unsetUse reports the registers that one instruction used before anything had set them.
+func (v *review) unsetUse(s *machine.Suspicion) {
+	var regs machine.RegSet
+	for r := range s.Regs.All() {
+		c := cause{diagnostic.UnsetRegister, 0, r}
+		if !v.causes[c] && v.count(c.name) < maxAlike && !v.onlySaves(s, r) && v.isNew(c) {
+			regs |= machine.SetOf(r)
+		}
+	}
+	if regs == 0 {
 		return
 	}
-	v.isNew(c)
 	use, frames := v.eventAt(s), v.framesAt(s.At)
-	frame := &frames[len(frames)-1]
-	f := v.report(c.name, use.pc, "%s was used before anything had set it", name)
-	if len(frames) > 1 && frame.Site != use.pc {
-		f.tellAt(frame.Site, "this called %s with nothing in %s", v.name(frame), name)
+	frame, names, them, was := &frames[len(frames)-1], v.list(regs), pronoun(regs), "was"
+	if regs.Len() > 1 {
+		was = "were"
 	}
-	f.hurt(use, r, "this used it")
-	f.Advisef("Give %s a value first. On a real machine it holds whatever was there before.", name)
+	f := v.report(diagnostic.UnsetRegister, use.pc, "%s %s used before anything had set %s", names, was, them)
+	if len(frames) > 1 && frame.Site != use.pc && v.takes(frame, regs.First()) {
+		f.tellAt(frame.Site, "this called %s with nothing in %s", v.name(frame), names)
+	}
+	for r := range regs.All() {
+		f.suffers(use, r)
+	}
+	f.tell(use, "this used %s", them).advise("Set %s first. On a real machine, a register holds whatever was there before.", names)
+}
+
+// readsCommandLine reports whether a load is a Linux program's look at the arguments above its stack.
+func (v *review) readsCommandLine(s *machine.Suspicion, step *machine.Step) bool {
+	return s.Address-v.m.StackBase() < nearTop && !step.Writes.Has(v.isa.SP) && step.Depth == 0 &&
+		v.program.LabelAt(v.m.Frames()[0].Entry) == "_start"
 }
 
 func (v *review) unsetLoad(s *machine.Suspicion) {
@@ -66,7 +83,7 @@ func (v *review) unsetLoad(s *machine.Suspicion) {
 		return
 	}
 	single, stack := len(step.Accesses) == 1, v.inStack(s.Address)
-	if v.explained(s.At, step.Reads) {
+	if v.readsCommandLine(s, step) || v.explained(s.At, step.Reads) {
 		return
 	}
 	use, survives := v.nextUse(r, s.At+1)
@@ -79,9 +96,9 @@ func (v *review) unsetLoad(s *machine.Suspicion) {
 	f := v.report(c.name, s.PC, "%s was loaded from 0x%08X, where nothing had been stored", v.isa.Name(r), s.Address).
 		tell(load, "this loaded it").hurt(use, r, "this used it")
 	if stack {
-		f.Advisef("Store to a stack slot before loading from it, and check the offset: each push moves %s.", v.isa.Name(v.isa.SP))
+		f.advise("Store to a stack slot before loading from it, and check the offset: each push moves %s.", v.isa.Name(v.isa.SP))
 	} else {
-		f.Advisef("Check the address: it may be past the end of an array, or a value that was taken for a pointer.")
+		f.advise("Check the address: it may be past the end of an array, or a value that was taken for a pointer.")
 	}
 }
 
@@ -105,7 +122,7 @@ func (v *review) staleUse(s *machine.Suspicion, r machine.Reg) {
 	caller, callee := &then[shared-1], &then[shared]
 	set := v.callersWrite(callee, r)
 	// The caller passes the value on if the reader takes it as an argument, and was given it if it does.
-	if len(now) > shared && !v.takes(&now[shared], r) {
+	if len(now) > shared && !v.takes(&now[shared], r) || callee.Results.Has(r) {
 		return
 	}
 	given := shared > 1 && v.takes(caller, r)
@@ -114,12 +131,23 @@ func (v *review) staleUse(s *machine.Suspicion, r machine.Reg) {
 	}
 	v.isNew(cause{diagnostic.StaleRegister, s.PC, r})
 	name := v.isa.Name(r)
-	f := v.report(diagnostic.StaleRegister, use.pc, "%s overwrote %s, which its caller still needed", v.name(callee), name).
-		tell(set, "this set %s", name).tell(lost, "this overwrote it, as any callee may").hurt(use, r, "this used it after the call")
-	idiom, regs := v.convention.Idiom, machine.SetOf(r)
-	f.Advisef("Keep the value in a preserved register, or save it: %s before the call, and %s after.", f.quoted(idiom.Save(regs)), f.quoted(idiom.Restore(regs)))
-	if sub, ok := v.program.SubroutineAt(callee.Entry); ok && !sub.Library {
-		f.Advice += " If it is a result, say so in the header: " + v.header(callee.Entry, "Return: "+name)
+	f := v.report(diagnostic.StaleRegister, use.pc, "%s overwrote %s, which its caller still needed", v.name(callee), name)
+	switch {
+	case set.happened && set.pc == lost.pc:
+		f.tell(set, "this set %s", name).tellAt(callee.Site, "this call ran that line again, which overwrote %s", name)
+	case set.at < caller.At || !set.happened:
+		f.tellAt(caller.Site, "this passed %s to %s", name, v.name(caller)).tell(lost, "this overwrote %s, as any callee may", name)
+	default:
+		f.tell(set, "this set %s", name).tell(lost, "this overwrote it, as any callee may")
+	}
+	if len(now) > shared && now[shared].Site != use.pc {
+		f.suffers(use, r).tellAt(now[shared].Site, "this passed it to %s after that", v.name(&now[shared]))
+	} else {
+		f.hurt(use, r, "this used it after the call")
+	}
+	f.adviseAround("Keep the value in a preserved register, or save it", machine.SetOf(r), "before the call", "after the call")
+	if caller.Entry != callee.Entry {
+		f.adviseResult(callee, r)
 	}
 }
 
@@ -129,10 +157,37 @@ func (v *review) takes(f *machine.Frame, r machine.Reg) bool {
 }
 
 func (v *review) dangerousUse(s *machine.Suspicion) {
+	c := v.convention
+	temporaries := c.Scratch() &^ machine.SetOf(c.Arguments...) &^ machine.SetOf(c.Results...) &^ machine.SetOf(v.isa.Link)
 	for r := range s.Regs.All() {
-		if name := v.isa.Name(r); v.isNew(cause{diagnostic.DangerousRegister, 0, r}) {
-			v.report(diagnostic.DangerousRegister, s.PC, "%s is not for programs to use, under the %s convention", name, v.convention.Name).
-				tellAt(s.PC, "this uses it, and the assembler or the system may change it at any moment").Advisef("Use another register.")
+		if !v.isNew(cause{diagnostic.DangerousRegister, 0, r}) {
+			continue
+		}
+		name := v.isa.Name(r)
+		f := v.report(diagnostic.DangerousRegister, s.PC, "%s is not for programs to use, under the %s convention", name, c.Name).
+			tellAt(s.PC, "this uses it, but the assembler or the system may change it at any moment")
+		if hidden, use := v.hiddenWrite(r, s.At); use.happened {
+			f.tell(hidden, "this is several instructions, and one of them overwrote %s", name).hurt(use, r, "this then used it")
+		}
+		if temporaries == 0 {
+			f.advise("Use another register.")
+		} else {
+			f.advise("Use another register, such as %s.", v.unused(temporaries))
 		}
 	}
+}
+
+// hiddenWrite finds a line that wrote r without naming it, soon after a moment, and the line that then read it by name.
+func (v *review) hiddenWrite(r machine.Reg, from int64) (write, use event) {
+	for s := range v.steps(from, from+soon) {
+		switch named := namedAt(v.isa, v.program, s.PC).Has(r); {
+		case named && s.Reads.Has(r) && write.happened:
+			return write, v.event(s)
+		case named && s.Writes.Has(r):
+			write = event{}
+		case s.Writes.Has(r):
+			write = v.event(s)
+		}
+	}
+	return event{}, event{}
 }

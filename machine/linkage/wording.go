@@ -12,7 +12,7 @@ import (
 
 // A finding is a diagnostic that is being written.
 type finding struct {
-	*diagnostic.Diagnostic
+	d *diagnostic.Diagnostic
 	v *review
 }
 
@@ -32,36 +32,36 @@ func (f *finding) tell(e event, format string, args ...any) *finding {
 	return f
 }
 
-// tellAt adds an instruction to the story. Two things said in turn of one line become one note.
+// tellAt adds an instruction to the story.
 func (f *finding) tellAt(pc uint32, format string, args ...any) *finding {
-	place, says := f.v.line(pc), fmt.Sprintf(format, args...)
-	if n := len(f.Story); n > 0 && f.Story[n-1].Place.SameLine(place) {
-		f.Story[n-1].Says += ", and " + strings.TrimPrefix(says, "this ")
-	} else {
-		f.Notef(place, "%s", says)
+	return f.tellOf(f.v.line(pc), format, args...)
+}
+
+// tellOf adds a line to the story. Two things said in turn of one line become one note.
+func (f *finding) tellOf(place diagnostic.Place, format string, args ...any) *finding {
+	says, story := fmt.Sprintf(format, args...), f.d.Story
+	switch n := len(story); {
+	case !place.Known():
+	case n > 0 && story[n-1].Place.SameLine(place):
+		story[n-1].Says += ", and " + strings.TrimPrefix(says, "this ")
+	default:
+		f.d.Story = append(story, diagnostic.Note{Place: wholeLine(place), Says: says})
 	}
 	return f
 }
 
 // hurt ends the story with the use of a bad value in r, if there was one.
 func (f *finding) hurt(use event, r machine.Reg, says string) *finding {
-	if use.happened {
-		f.v.badValues = append(f.v.badValues, badValue{use.at, r})
-		f.Fatal = f.v.ledToStop(use, r)
-	}
-	return f.tell(use, "%s", says)
+	return f.suffers(use, r).tell(use, "%s", says)
 }
 
-// code returns instructions in the letter case that the story's lines use for registers.
-func (f *finding) code(instructions string) string {
-	for _, note := range f.Story {
-		for word := range registersIn(f.v.isa, note.Place.Text) {
-			if word == strings.ToLower(word) {
-				return strings.ToLower(instructions)
-			}
-		}
+// suffers notes the use of a bad value in r, so that what follows from it is put down to this finding.
+func (f *finding) suffers(use event, r machine.Reg) *finding {
+	if use.happened {
+		f.v.badValues = append(f.v.badValues, badValue{use.at, r})
+		f.d.Fatal = f.d.Fatal || f.v.ledToStop(use, r)
 	}
-	return instructions
+	return f
 }
 
 // registersIn yields the words of a source line, short of its comment, that name core registers.
@@ -78,40 +78,6 @@ func registersIn(isa *machine.ISA, line string) iter.Seq2[string, machine.Reg] {
 			}
 		}
 	}
-}
-
-// toLabel is code for an idiom that names a label, whose own case must stay.
-func (f *finding) toLabel(idiom func(string) string, label string) string {
-	return strings.ReplaceAll(f.code(idiom("\x00")), "\x00", label)
-}
-
-// saving says how an activation should save registers, along with those that it saves already.
-func (f *finding) saving(a *activation, regs machine.RegSet) string {
-	for r := range (a.frame.Preserved | machine.SetOf(f.v.isa.Link)).All() {
-		if a.regs[r].save.happened {
-			regs |= machine.SetOf(r)
-		}
-	}
-	idiom := f.v.convention.Idiom
-	return fmt.Sprintf("%s on entry, and %s at the end", f.quoted(idiom.Save(regs)), f.quoted(idiom.Restore(regs)))
-}
-
-// quoted sets several instructions off from the prose around them.
-func (f *finding) quoted(instructions string) string {
-	if instructions = f.code(instructions); strings.Contains(instructions, ";") {
-		return "`" + instructions + "`"
-	}
-	return instructions
-}
-
-// header writes a line for the header comment of the subroutine at entry.
-func (v *review) header(entry uint32, line string) string {
-	comment := v.convention.Idiom.Comment
-	// A label with no colon is Keil's, whose comments start with a semicolon.
-	if s, ok := v.program.SubroutineAt(entry); ok && s.Place.Known() && !strings.Contains(s.Place.Text, s.Name+":") {
-		comment = ";"
-	}
-	return fmt.Sprintf("`%s %s`", comment, line)
 }
 
 // name says whose frame this is.

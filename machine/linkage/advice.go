@@ -1,0 +1,118 @@
+package linkage
+
+import (
+	"fmt"
+	"strings"
+
+	"asmbook/machine"
+)
+
+// advise adds a line to the advice.
+func (f *finding) advise(format string, args ...any) *finding {
+	f.d.Advice = strings.TrimPrefix(f.d.Advice+"\n"+fmt.Sprintf(format, args...), "\n")
+	return f
+}
+
+// code returns instructions in the letter case that the story's lines use for registers.
+func (f *finding) code(instructions string) string {
+	for _, note := range f.d.Story {
+		for word := range registersIn(f.v.isa, note.Place.Text) {
+			if word == strings.ToLower(word) {
+				return strings.ToLower(instructions)
+			}
+		}
+	}
+	return instructions
+}
+
+// block sets lines of code apart, so that they can be copied as they stand.
+func block(lines string) string { return strings.ReplaceAll("\n"+lines, "\n", "\n    ") }
+
+// ending ends a sentence with the idiom for going to a label, whose own case must stay.
+func (f *finding) ending(idiom func(string) string, label string) string {
+	code := strings.ReplaceAll(f.code(idiom("\x00")), "\x00", label)
+	if strings.Contains(code, "\n") {
+		return block(code)
+	}
+	return " " + code + "."
+}
+
+// adviseAround gives the code that saves registers at one point and restores them at another.
+func (f *finding) adviseAround(lead string, regs machine.RegSet, first, last string) {
+	idiom := f.v.convention.Idiom
+	save, restore := f.code(idiom.Save(regs)), f.code(idiom.Restore(regs))
+	if idiom.Lists {
+		f.advise("%s: %s %s and %s %s.", lead, save, first, restore, last)
+	} else {
+		f.advise("%s %s:%s\nand restore %s %s:%s", lead, first, block(save), pronoun(regs), last, block(restore))
+	}
+}
+
+// adviseSaving says how an activation should save some registers, which what names.
+func (f *finding) adviseSaving(a *activation, regs machine.RegSet, what string) {
+	switch {
+	case a.frame.StackVaries || a.highest > a.frame.Regs[f.v.isa.SP]:
+		// A push on entry would bury the arguments that it pops.
+		f.advise("Save %s once the arguments are off the stack, and restore %s before the return.", what, pronoun(regs))
+	case f.v.convention.Idiom.Lists:
+		f.adviseAround("Save "+what, f.v.pushList(a, regs), "on entry", "to return")
+	default:
+		f.adviseAround("Save "+what, regs, "on entry", "just before each return")
+	}
+}
+
+// pushList returns the one list that saves regs, the return address, and what an activation pushes already.
+func (v *review) pushList(a *activation, regs machine.RegSet) machine.RegSet {
+	regs |= machine.SetOf(v.isa.Link)
+	if len(a.moves) > 0 && a.moves[0].by < 0 {
+		for r := range a.moves[0].regs.All() {
+			if a.regs[r].save == a.moves[0].event {
+				regs |= machine.SetOf(r)
+			}
+		}
+	}
+	spare, align := v.convention.Preserved&^machine.SetOf(v.isa.SP)&^a.frame.Results, int(v.convention.Alignment)
+	for align != 0 && 4*regs.Len()%align != 0 && spare&^regs != 0 {
+		regs |= machine.SetOf((spare &^ regs).First())
+	}
+	return regs
+}
+
+// adviseHeader gives a line for the header comment of the subroutine at entry.
+func (f *finding) adviseHeader(entry uint32, condition, line string) {
+	comment := f.v.convention.Idiom.Comment
+	s, _ := f.v.program.SubroutineAt(entry)
+	// A label with no colon is Keil's, whose comments start with a semicolon.
+	if s.Place.Known() && !strings.Contains(strings.ReplaceAll(s.Place.Text, " ", ""), s.Name+":") {
+		comment = ";"
+	}
+	f.advise("%s, say so in its header: `%s %s`", condition, comment, line)
+}
+
+// adviseResult says how to declare r a result, unless the subroutine cannot have meant it as one.
+func (f *finding) adviseResult(callee *machine.Frame, r machine.Reg) {
+	if s, ok := f.v.program.SubroutineAt(callee.Entry); ok && !s.Library && !s.Header.Destroys.Has(r) {
+		name := f.v.isa.Name(r)
+		f.adviseHeader(callee.Entry, fmt.Sprintf("If %s is a result of %s", name, s.Name), "Return: "+name)
+	}
+}
+
+// unused picks a register to suggest, if possible one that the run never set.
+func (v *review) unused(among machine.RegSet) string {
+	v.moveTo(v.run.Frontier())
+	for r := range among.All() {
+		if !v.m.IsSet(r) {
+			return v.isa.Name(r)
+		}
+	}
+	return v.isa.Name(among.First())
+}
+
+// adviseRestoring says how an activation should take back registers that it does save.
+func (f *finding) adviseRestoring(a *activation, regs machine.RegSet, what string) {
+	if f.v.convention.Idiom.Lists {
+		f.adviseAround("Restore "+what+" on every path to a return", f.v.pushList(a, regs), "on entry", "to return")
+	} else {
+		f.advise("Load %s back from the stack on every path to a return, at the same offset as the store.", what)
+	}
+}
