@@ -43,6 +43,12 @@ func (silence) ReadLine(context.Context) (string, error) { return "", io.EOF }
 
 func inFile(t *testing.T, machine, source string) (findings, errors diagnostic.List) {
 	t.Helper()
+	outcome := runFile(t, machine, "", source)
+	return outcome.Findings, outcome.Errors
+}
+
+func runFile(t *testing.T, machine, convention, source string) workspace.Outcome {
+	t.Helper()
 	path := filepath.Join(t.TempDir(), "program.s")
 	if err := os.WriteFile(path, []byte(source), 0o600); err != nil {
 		t.Fatal(err)
@@ -51,11 +57,11 @@ func inFile(t *testing.T, machine, source string) (findings, errors diagnostic.L
 	if program == nil {
 		t.Fatal(view.Terminal(problems, false))
 	}
-	outcome, err := program.Run(t.Context(), workspace.RunOptions{Limit: 1e6, Console: silence{}})
+	outcome, err := program.Run(t.Context(), workspace.RunOptions{Convention: convention, Limit: 1e6, Console: silence{}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return outcome.Findings, outcome.Errors
+	return outcome
 }
 
 func mark(name diagnostic.Name, line int) string { return fmt.Sprintf("%s on line %d", name, line) }

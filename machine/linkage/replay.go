@@ -73,6 +73,12 @@ func (p *replayer) stepAt(moment int64) *machine.Step {
 	return p.run.Step()
 }
 
+func (p *replayer) decode(pc uint32) *machine.Instruction {
+	in := new(machine.Instruction)
+	p.isa.Decode(p.m.Memory(), pc, 0, in)
+	return in
+}
+
 // framesAt returns the frames open at a moment.
 func (p *replayer) framesAt(moment int64) []machine.Frame {
 	p.moveTo(moment)

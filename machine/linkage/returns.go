@@ -160,8 +160,7 @@ func (v *review) stranded(pc uint32) bool {
 	if _, inSubroutine := v.program.SubroutineAt(pc); inSubroutine || !v.program.Unlabelled(pc) {
 		return false
 	}
-	var in machine.Instruction
-	v.isa.Decode(v.m.Memory(), pc, 0, &in)
+	in := v.decode(pc)
 	reads, writes := in.Effects()
 	copiesItself := reads == writes && len(in.Ops) == 1 && in.Ops[0].Code == machine.Move
 	return writes&v.isa.Tracked != 0 && !copiesItself

@@ -45,7 +45,7 @@ func (v *review) unsetUse(s *machine.Suspicion) {
 	var regs machine.RegSet
 	for r := range s.Regs.All() {
 		c := cause{diagnostic.UnsetRegister, 0, r}
-		if !v.causes[c] && v.count(c.name) < maxAlike && !v.onlySaves(s, r) && v.isNew(c) {
+		if !v.causes[c] && v.count(c.name) < maxAlike && !v.onlySaves(s, r) && !v.packsFields(s.At) && v.isNew(c) {
 			regs |= machine.SetOf(r)
 		}
 	}
@@ -89,7 +89,7 @@ func (v *review) unsetLoad(s *machine.Suspicion) {
 	use, survives := v.nextUse(r, s.At+1)
 	// A restore of what was never saved is for the findings about preserved registers.
 	restores := stack && load.depth > 0 && v.convention.Preserved.Has(r) && (!use.happened || use.depth < load.depth)
-	if restores || !use.happened && (!survives || !single) {
+	if restores || !use.happened && (!survives || !single) || v.passesOn(s, use) {
 		return
 	}
 	v.isNew(c)

@@ -1,0 +1,38 @@
+package linkage_test
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"asmbook/internal/testtool"
+	"asmbook/kernel/view"
+)
+
+func TestCompiledCodeHasNoFindings(t *testing.T) {
+	for _, c := range []struct{ machine, convention, result, compiler, options string }{
+		{"arm", "arm", "r0", "arm-linux-gnueabihf-gcc", "-marm"},
+		{"arm", "arm", "r0", "arm-linux-gnueabihf-gcc", "-mthumb"},
+		{"cortex-m", "aapcs", "r0", "arm-linux-gnueabihf-gcc", "-mthumb -march=armv7e-m+fp -fno-pie"},
+		{"mips", "o32", "v0", "mipsel-linux-gnu-gcc", "-fno-delayed-branch -mno-abicalls -fno-pic"},
+	} {
+		for _, level := range []string{"-O0", "-O1", "-O2", "-Os"} {
+			t.Run(c.machine+" "+c.options+" "+level, func(t *testing.T) {
+				t.Parallel()
+				arguments := append(strings.Fields(c.options), level, "-S", "-o", "-", "testdata/awkward.c")
+				source, err := exec.Command(testtool.Program(t, c.compiler), arguments...).Output()
+				if err != nil {
+					t.Fatal(err)
+				}
+				outcome := runFile(t, c.machine, c.convention, string(source))
+				if all := slices.Concat(outcome.Findings, outcome.Errors); len(all) > 0 {
+					t.Error(view.Terminal(all, false))
+				}
+				if failed, ok := outcome.Registers[c.result]; !ok || failed != 0 {
+					t.Errorf("main returned %#b, want 0", failed)
+				}
+			})
+		}
+	}
+}
