@@ -165,8 +165,9 @@ func (e *execution) runSource(source assembler.Source, id string, preparations [
 // reject reports a source's errors, and says so if it is sound code for another kind of machine.
 func (e *execution) reject(source assembler.Source, problems diagnostic.List) error {
 	e.report(problems...)
-	other := target.Guess(source.Text)[0]
-	if other.Family == e.target.Family || !problems.Has(diagnostic.UnknownInstruction) && !problems.Has(diagnostic.BadOperand) {
+	guesses := target.Guess(source.Text)
+	other := guesses[0]
+	if other.Family == e.target.Family || len(guesses) == len(target.Names()) { // the source gives no clue
 		return errReported
 	}
 	if _, more := assembler.Parse(other.Language(), source, assembler.Options{}); more.FirstError() == nil {
