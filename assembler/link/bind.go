@@ -36,8 +36,8 @@ func (l *linking) bind(m *module, externals bool) {
 		if len(b.seen) > 0 || b.seen == nil {
 			b.seen = map[mention]bool{}
 		}
-		for s, reference := range p.references {
-			b.bindOne(p, s, reference)
+		for i := range p.sites {
+			b.bindSite(p, &p.sites[i])
 		}
 	}
 	for _, u := range b.unknown {
@@ -47,12 +47,18 @@ func (l *linking) bind(m *module, externals bool) {
 	}
 }
 
-func (b *binding) bindOne(p *piece, s *slot, reference assembler.Reference) {
-	u := use{reference, s.item, s.owner}
-	own := b.findOwn(reference.Label)
-	if reference == s.item.References[0] {
-		s.first = own
+func (b *binding) bindSite(p *piece, site *site) {
+	s := &p.slots[site.slot]
+	for n, reference := range s.item.References {
+		own := b.findOwn(reference.Label)
+		if n == 0 {
+			site.name, site.first = reference.Name, own
+		}
+		b.bindOne(p, s, use{reference, s.item, s.owner}, own)
 	}
+}
+
+func (b *binding) bindOne(p *piece, s *slot, u use, own *label) {
 	switch {
 	case own == nil:
 		b.bindOutside(u)

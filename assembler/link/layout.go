@@ -105,11 +105,11 @@ func (p *piece) rounding() uint32 {
 	return min(rounding, word)
 }
 
-// An encoding is the assembler.Context of one slot after another.
+// An encoding is the assembler.Context of one site after another.
 type encoding struct {
 	*linking
 	piece   *piece
-	slot    int
+	site    *site
 	pool    int // no later than the first one after the slot
 	veneers []veneer
 	routes  map[veneer]uint32 // veneers' addresses, by target and mode
@@ -122,19 +122,18 @@ type encoding struct {
 	changed bool
 }
 
-func (e *encoding) Address() uint32 { return e.piece.address + e.piece.slots[e.slot].offset }
+func (e *encoding) Address() uint32 { return e.piece.address + e.piece.slots[e.site.slot].offset }
 
 func (e *encoding) MinSize() int {
 	if e.growing || e.settled {
-		return int(e.piece.slots[e.slot].size)
+		return int(e.piece.slots[e.site.slot].size)
 	}
 	return 0
 }
 
 func (e *encoding) Symbol(name string) assembler.Symbol {
-	s := &e.piece.slots[e.slot]
-	symbol := e.resolve(e.piece, s, name)
-	symbol.External = symbol.External || e.long && isJump(s)
+	symbol := e.resolve(e.piece, e.site, name)
+	symbol.External = symbol.External || e.long && e.site.jump
 	return symbol
 }
 
@@ -143,7 +142,7 @@ func isJump(s *slot) bool {
 }
 
 func (e *encoding) Literal(value assembler.Expr, size int) uint32 {
-	for e.piece.pools[e.pool].slot < e.slot {
+	for e.piece.pools[e.pool].slot < int(e.site.slot) {
 		e.pool++
 	}
 	pool, key := e.piece.pools[e.pool], keyOf(value, size)
@@ -159,7 +158,7 @@ func (e *encoding) Literal(value assembler.Expr, size int) uint32 {
 }
 
 func (e *encoding) Veneer(target uint32) uint32 {
-	key := veneer{target: target, mode: e.piece.slots[e.slot].item.Mode}
+	key := veneer{target: target, mode: e.piece.slots[e.site.slot].item.Mode}
 	if address, found := e.routes[key]; found {
 		return address
 	}
@@ -199,13 +198,13 @@ func (l *linking) relax(pieces []*piece, place func()) {
 
 func (e *encoding) size(p *piece) {
 	e.begin(p)
-	for _, i := range p.encoded {
-		s := &p.slots[i]
+	for i := range p.sites {
+		e.site = &p.sites[i]
+		s := &p.slots[e.site.slot]
 		if !s.is(assembler.InstructionItem) {
 			continue
 		}
-		e.slot = int(i)
-		e.scratch, _ = s.item.Encoder.Encode(e.scratch[:0], e) // only the verdict on the final layout counts
+		e.scratch, _ = e.site.encoder.Encode(e.scratch[:0], e) // only the verdict on the final layout counts
 		if size := uint32(len(e.scratch)); size > s.size || size < s.size && size > 0 && !e.growing {
 			s.size, e.changed = size, true
 		}
@@ -270,13 +269,13 @@ func (l *linking) fillIn(p *piece, bytes []byte, fail func(*diagnostic.Diagnosti
 	e := &l.settling
 	e.linking, e.settled = l, true
 	e.begin(p)
-	for _, i := range p.encoded {
-		if d := e.encode(int(i), bytes); d != nil {
+	for i := range p.sites {
+		if d := e.encode(&p.sites[i], bytes); d != nil {
 			fail(d)
 		}
 	}
 	for _, pool := range p.pools {
-		e.slot = pool.slot
+		e.site = &site{slot: int32(pool.slot)}
 		for _, literal := range pool.literals {
 			l.put(p.within(bytes, pool.slot, p.start(pool)+literal.offset, literal.size), literal.value.Eval(e))
 		}
@@ -287,10 +286,10 @@ func (l *linking) fillIn(p *piece, bytes []byte, fail func(*diagnostic.Diagnosti
 	return image{bytes, e.veneers}
 }
 
-func (e *encoding) encode(i int, bytes []byte) (d *diagnostic.Diagnostic) {
-	s := &e.piece.slots[i]
-	e.slot, e.cramped = i, false
-	e.scratch, d = s.item.Encoder.Encode(e.scratch[:0], e)
+func (e *encoding) encode(site *site, bytes []byte) (d *diagnostic.Diagnostic) {
+	s := &e.piece.slots[site.slot]
+	e.site, e.cramped = site, false
+	e.scratch, d = e.site.encoder.Encode(e.scratch[:0], e)
 	if d == nil && (e.cramped || len(e.scratch) != int(s.size)) {
 		d = diagnostic.Errorf(diagnostic.BadOperand, "this instruction cannot reach its label").
 			Advisef("Load the label's address into a register, and use that.")

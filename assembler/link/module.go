@@ -89,7 +89,7 @@ type piece struct {
 	fixed     bool // the source chose its address
 
 	slots    []slot
-	encoded  []int32 // the slots whose bytes depend on addresses
+	sites    []site
 	pools    []*pool
 	labels   []*label
 	reserved uint32 // bytes at its end for veneers
@@ -127,7 +127,6 @@ const (
 // A slot is the room that an item takes, or that the linker adds.
 type slot struct {
 	item   *assembler.Item
-	first  *label // the module's own label that the item's first reference means, which saves a search in each pass
 	offset uint32 // from the piece's address
 	size   uint32
 	at     uint32 // where its bytes start in the image
@@ -135,6 +134,16 @@ type slot struct {
 	owner  flow.Owner
 	kind   slotKind
 	holds  assembler.ItemKind // the item's kind, which is copied since items are large
+}
+
+// A site is a slot whose bytes depend on addresses. It repeats what each pass
+// asks of the slot's item, since items are large and lie far apart.
+type site struct {
+	encoder assembler.Encoder
+	name    string // of the item's first reference
+	first   *label // the module's own label that this means, if any
+	slot    int32
+	jump    bool
 }
 
 func (s *slot) is(kind assembler.ItemKind) bool { return s.kind == itemSlot && s.holds == kind }
@@ -243,7 +252,7 @@ func (p *piece) add(index int32) {
 		s.size = uint32(min(item.Size, MaxSize+1))
 	}
 	if item.Encoder != nil {
-		p.encoded = append(p.encoded, int32(len(p.slots)))
+		p.sites = append(p.sites, site{encoder: item.Encoder, slot: int32(len(p.slots)), jump: isJump(&s)})
 		s.size = firstGuess(item)
 	}
 	p.slots = append(p.slots, s)
@@ -280,7 +289,8 @@ func (p *piece) close() {
 
 // references yields each mention of a name in a piece.
 func (p *piece) references(yield func(*slot, assembler.Reference) bool) {
-	for _, i := range p.encoded {
+	for n := range p.sites {
+		i := p.sites[n].slot
 		for _, reference := range p.slots[i].item.References {
 			if !yield(&p.slots[i], reference) {
 				return

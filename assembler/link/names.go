@@ -181,16 +181,16 @@ func (l *linking) follows(s *slot, own *label) bool {
 	return own.piece.gone || l.replaced[own.piece]
 }
 
-// resolve returns what a name stands for in one of a piece's slots.
-func (l *linking) resolve(p *piece, s *slot, name string) assembler.Symbol {
-	own := s.first
-	if own == nil || name != s.item.References[0].Name {
+// resolve returns what a name stands for in one of a piece's sites.
+func (l *linking) resolve(p *piece, site *site, name string) assembler.Symbol {
+	s, own := &p.slots[site.slot], site.first
+	if own == nil || name != site.name {
 		own = p.module.own(name)
 	}
 	if own != nil && !l.follows(s, own) {
 		symbol := l.valueOf(own)
 		// GNU as leaves room for the linker to send these branches elsewhere.
-		symbol.External = l.whole && isJump(s) && (own.piece != p || own.global)
+		symbol.External = l.whole && site.jump && (own.piece != p || own.global)
 		return symbol
 	}
 	if own == nil {
@@ -201,7 +201,7 @@ func (l *linking) resolve(p *piece, s *slot, name string) assembler.Symbol {
 	symbol := l.outside(name, own)
 	// Top-level code that no name keeps is gone before anything can move.
 	passing := own != nil && s.owner == flow.TopLevel && p.module.outline.Entry == flow.None
-	symbol.External = !passing && (!l.whole || isJump(s))
+	symbol.External = !passing && (!l.whole || site.jump)
 	return symbol
 }
 
