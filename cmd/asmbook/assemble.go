@@ -1,8 +1,6 @@
 package main
 
 import (
-	"runtime/debug"
-
 	"asmbook/internal/atomicfile"
 	"asmbook/kernel/view"
 	"asmbook/kernel/workspace"
@@ -22,9 +20,7 @@ func (c *assembleCommand) Run(term terminal) error {
 	if err := checkDistinct(c.Output, c.Files); err != nil {
 		return err
 	}
-	// Nearly all that is allocated is needed to the end, so collecting earlier would be wasted work.
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(512 << 20))
-	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	defer prepareHeap(c.Files)()
 	program, problems := workspace.Build(c.Files, workspace.BuildOptions{Machine: c.Machine, Externals: c.Output == "", Exact: true})
 	if term.diagnose(problems); program == nil {
 		return exitStatus(1)
