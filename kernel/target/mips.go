@@ -18,7 +18,6 @@ func mips32() *Target {
 		Name: "mips", Title: "MIPS", Family: "mips", Comment: "#", Extension: ".s",
 		Arguments:   machine.Range{Start: 0x3C00_0000, Size: 16 << 20},
 		conventions: func(isa *machine.ISA) []*linkage.Convention { return conventionsFor(isa, o32(isa)) },
-		mount:       mips.Mount,
 		Link: sync.OnceValue(func() link.Target {
 			isa := mips.NewISA()
 			isa.Manual = sync.OnceValue(mipssource.Manual)

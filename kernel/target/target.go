@@ -12,6 +12,7 @@ import (
 	"asmbook/assembler"
 	"asmbook/assembler/link"
 	"asmbook/machine"
+	"asmbook/machine/libc"
 	"asmbook/machine/linkage"
 )
 
@@ -33,8 +34,6 @@ type Target struct {
 	// stems lists what a mnemonic may be with its suffixes taken off, most likely first.
 	stems       func(mnemonic string) []string
 	conventions func(*machine.ISA) []*linkage.Convention
-	// mount gives a machine's system calls the files that they may read.
-	mount func(*machine.Machine, fs.FS)
 }
 
 // A StartUp is a routine that sets a program's input up, and the entry name that follows it.
@@ -75,8 +74,8 @@ func (t *Target) Conventions() []*linkage.Convention { return t.conventions(t.IS
 // map of its own. Its programs can read files, unless that is nil.
 func (t *Target) NewMachine(files fs.FS) *machine.Machine {
 	m := machine.New(t.ISA(), new(*t.Link().Map))
-	if t.mount != nil && files != nil {
-		t.mount(m, files)
+	if files != nil {
+		libc.Mount(m, files)
 	}
 	return m
 }

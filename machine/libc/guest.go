@@ -20,6 +20,8 @@ type Guest struct {
 	Machine *machine.Machine
 	name    string
 	err     error
+
+	selected *openFile // where input and output go in place of the console
 }
 
 // GuestOf returns the guest of a service, whose name its errors will give.
@@ -168,9 +170,13 @@ func (g *Guest) encode(size int, value uint64) []byte {
 	return data
 }
 
-// Print sends text to the console.
+// Print sends text to the console, or to the selected file.
 func (g *Guest) Print(text []byte) {
-	if g.err == nil {
+	switch {
+	case g.err != nil:
+	case g.selected != nil:
+		g.extend(g.selected, text)
+	default:
 		g.err = g.Machine.Print(text)
 	}
 }
@@ -179,6 +185,11 @@ func (g *Guest) Print(text []byte) {
 func (g *Guest) Input() (b byte, ok bool) {
 	if g.err != nil {
 		return 0, false
+	}
+	if g.selected != nil {
+		b, ok = g.selected.peek()
+		g.selected.take(1)
+		return b, ok
 	}
 	b, err := g.Machine.ReadByte()
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -209,30 +220,13 @@ func (g *Guest) InputInteger(base int) (value uint32, ok bool) {
 	return uint32(n.fit(8, true)), ok
 }
 
-// ReadFile is POSIX's read on a machine whose only file is its terminal, which
-// gives a line at a time. It reports whether the descriptor is open.
-func (g *Guest) ReadFile(descriptor, buffer, size uint32) (count uint32, ok bool) {
-	if descriptor >= streams {
-		return 0, false
-	}
-	line := g.InputLine(size)
-	g.Write(buffer, line)
-	return uint32(len(line)), true
-}
-
-// WriteFile is POSIX's write on the same machine.
-func (g *Guest) WriteFile(descriptor, buffer, size uint32) (count uint32, ok bool) {
-	if descriptor >= streams {
-		return 0, false
-	}
-	g.Print(g.Read(buffer, size))
-	return size, true
-}
-
-// keyboard is the console as a source.
+// keyboard is the console, or the selected file, as a source.
 type keyboard struct{ guest *Guest }
 
 func (k keyboard) peek() (byte, bool) {
+	if file := k.guest.selected; file != nil {
+		return file.peek()
+	}
 	b, ok := k.guest.Input()
 	if ok {
 		k.guest.Fail(k.guest.Machine.UnreadByte())

@@ -3,7 +3,7 @@
 //
 // Its routines touch only the emulated machine and its console, and keep their
 // state in the machine, so history replays them exactly. The package knows no
-// instruction set, and nothing of the host's files, network or clock.
+// instruction set, and nothing of the host but the files that Mount lets it read.
 package libc
 
 import (

@@ -45,8 +45,8 @@ func stdioFunctions() []Function {
 
 		{"fflush setbuf setvbuf ferror", "stream", "returns 0, since nothing is buffered", 1, succeed},
 		{"fclose close", "stream", "returns 0", 1, succeed},
-		{"fopen", "name, mode", "returns 0, since the machine has no files", 1, func(c *Call) { c.setErrno(noSuchFile); c.Return(0) }},
-		{"open", "name, flags", "returns -1, since the machine has no files", 1, func(c *Call) { c.setErrno(noSuchFile); c.Return(endOfFile) }},
+		{"fopen", "name, mode", "returns 0, since the C library has no files", 1, func(c *Call) { c.setErrno(noSuchFile); c.Return(0) }},
+		{"open", "name, flags", "returns -1, since the C library has no files", 1, func(c *Call) { c.setErrno(noSuchFile); c.Return(endOfFile) }},
 	}
 }
 
@@ -59,7 +59,7 @@ func (c *Call) stream() {
 	if offset-filesOffset < 4*streams {
 		return
 	}
-	advice := "Pass the word that is stored at stdin, stdout or stderr. The machine has no files, so fopen returns 0."
+	advice := "Pass the word that is stored at stdin, stdout or stderr. The C library has no files, so fopen returns 0."
 	if offset-pointersOffset < 4*streams {
 		advice = "That is the address of the variable that holds the stream. Load the word at that address, and pass that."
 	}

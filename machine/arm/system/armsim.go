@@ -20,18 +20,18 @@ func armsimCall(number uint32) handler {
 		return allocate
 	case 0x13:
 		return heap().FreeAll
-	case 0x66: // open: the machine has no files
-		return func(g *libc.Guest) { answer(g, failure, false) }
-	case 0x68: // close
-		return onConsole(func(*libc.Guest) {})
+	case 0x66:
+		return openFile
+	case 0x68:
+		return func(g *libc.Guest) { setFailed(g, !g.Close(g.Machine.Use(r0))) }
 	case 0x69:
-		return onConsole(func(g *libc.Guest) { g.Print(g.String(g.Machine.Use(r1))) })
+		return onFile(libc.Writing, func(g *libc.Guest) { g.Print(g.String(g.Machine.Use(r1))) })
 	case 0x6A:
-		return onConsole(readString)
+		return onFile(libc.Reading, readString)
 	case 0x6B:
-		return onConsole(func(g *libc.Guest) { g.Print(signedDecimal(g.Machine.Use(r1))) })
+		return onFile(libc.Writing, func(g *libc.Guest) { g.Print(signedDecimal(g.Machine.Use(r1))) })
 	case 0x6C:
-		return onConsole(readInteger)
+		return onFile(libc.Reading, readInteger)
 	case 0x6D:
 		return func(g *libc.Guest) { g.Machine.Set(r0, libc.Clock(g.Machine, 1000)) }
 	}
@@ -49,10 +49,21 @@ func answer(g *libc.Guest, value uint32, ok bool) {
 	setFailed(g, !ok)
 }
 
-// onConsole does a call whose file handle, in R0, must be one of the three that are always open.
-func onConsole(do handler) handler {
+// openFile takes a name in R0, and in R1 a mode that is numbered as libc's are.
+func openFile(g *libc.Guest) {
+	if mode := g.Machine.Use(r1); mode <= uint32(libc.Appending) {
+		if handle, ok := g.Open(g.Machine.Use(r0), libc.Mode(mode)); ok {
+			answer(g, handle, true)
+			return
+		}
+	}
+	answer(g, failure, false)
+}
+
+// onFile does a call whose file handle, in R0, must be open.
+func onFile(mode libc.Mode, do handler) handler {
 	return func(g *libc.Guest) {
-		open := g.Machine.Use(r0) <= 2
+		open := g.Select(g.Machine.Use(r0), mode)
 		if setFailed(g, !open); open {
 			do(g)
 		}

@@ -3,7 +3,7 @@
 //
 // Courses use several environments (Linux, ARMSim#, semihosting, two boards),
 // and nobody selects one: both machines answer for them all. The package knows
-// no instruction table and no source text, and never reaches the host.
+// no instruction table and no source text, and never changes the host.
 package system
 
 import (
