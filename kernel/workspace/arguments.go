@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -19,22 +18,22 @@ import (
 func (e *execution) arguments(list string) (arguments script.Arguments, err error) {
 	e.onBench(func(m script.Machine) { arguments, err = script.ParseArguments(e.ctx, m, toStarlark(list)) })
 	if err != nil {
-		err = e.scriptError(e.ctx, err)
+		err = e.scriptError(err)
 	}
 	return arguments, err
 }
 
 // scriptError gives an error of Starlark's the name that fits it.
-func (s *session) scriptError(ctx context.Context, err error) error {
+func (e *execution) scriptError(err error) error {
 	name, undefined := strings.CutPrefix(err.Error(), "undefined: ")
 	switch {
-	case ctx.Err() != nil:
+	case e.ctx.Err() != nil:
 		return diagnostic.Errorf(diagnostic.Interrupted, "the cell was interrupted")
 	case errors.Is(err, script.ErrTooLarge):
 		return diagnostic.Errorf(diagnostic.TooLarge, "%v", script.ErrTooLarge)
 	case undefined:
 		name, _, _ = strings.Cut(name, " ")
-		return s.undefined(name)
+		return e.undefined(name)
 	}
 	return err
 }
@@ -75,7 +74,7 @@ func wantsString(before, after string) bool {
 }
 
 var parameterPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`([$\w]+)(?:\s*[:=]\s*([A-Za-z_]\w*)\s*(?:$|[-–—,;:@#(]))?`)
+	return regexp.MustCompile(`([$A-Za-z_]\w*)(?:\s*[:=]\s*([A-Za-z_]\w*)\s*(?:$|[-–—,;:@#(]))?`)
 })
 
 // parameterNames finds the names that a header gives its argument registers, as
@@ -85,7 +84,7 @@ func (s *session) parameterNames(header []string, arguments []machine.Reg) map[m
 	for _, line := range header {
 		for _, match := range parameterPattern().FindAllStringSubmatch(line, -1) {
 			r, ok := s.register(match[1])
-			if _, mentioned := names[r.Slot]; ok && !mentioned && slices.Contains(arguments, r.Slot) && strings.Trim(match[1], "0123456789") != "" {
+			if _, mentioned := names[r.Slot]; ok && !mentioned && slices.Contains(arguments, r.Slot) {
 				names[r.Slot] = match[2]
 			}
 		}

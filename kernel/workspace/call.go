@@ -91,10 +91,14 @@ func (c *caller) place(arguments script.Arguments, convention *linkage.Conventio
 	return c.push(stack, home, convention.Alignment)
 }
 
-// registerFor returns the register of a parameter that the header names, or else the name itself.
+// registerFor returns the register of a parameter that the header names, or else
+// the name itself. A parameter called n or c hides that flag, but none hides a register.
 func (c *caller) registerFor(name string) string {
+	if own, ok := c.register(name); ok && own.Kind == machine.Integer {
+		return name
+	}
 	for _, r := range c.contract.Arguments {
-		if _, isRegister := c.register(name); !isRegister && strings.EqualFold(c.parameters[r], name) {
+		if strings.EqualFold(c.parameters[r], name) {
 			return c.machine.ISA.Name(r)
 		}
 	}

@@ -33,7 +33,7 @@ func commandTable() []command {
 		{run: (*execution).call, Command: assist.Command{
 			Name: "%call", Arguments: "NAME(ARGUMENTS)", Offers: assist.Calls, Example: `%call power(3, 9)`,
 			Summary: "calls a subroutine by its contract, and shows the result",
-			Detail: "Arguments are numbers, labels, strings and lists, written in Starlark. A string or a list is put in memory and passed by its address. " +
+			Detail: "Arguments are numbers, characters such as `'a'`, labels, strings and lists, written in Starlark. A string or a list is put in memory and passed by its address. " +
 				"They go in the registers that the subroutine's header or the convention names, and any others go on the stack. " +
 				"`r5=3` sets one register, and `stack=[12, 5]` pushes words, listed from the top. `input=\"5\\n\"` queues input, and `junk=True` fills the other registers with junk, as a test does.",
 		}},
@@ -54,7 +54,7 @@ func commandTable() []command {
 		{run: (*execution).set, timing: prepares, Command: assist.Command{
 			Name: "%set", Arguments: "REGISTER=VALUE...", Offers: assist.Labels | assist.Registers, Example: "%set r0=5 r1=buffer",
 			Summary: "sets registers to numbers or labels",
-			Detail:  "A value may also be a character, a constant or another register. A flag takes 0 or 1, and a floating-point register takes a number such as 2.5.",
+			Detail:  "A value may also be a character, a constant, another register, or a string or list to point at. A flag takes 0 or 1, and a floating-point register takes a number such as 2.5.",
 		}},
 		{run: (*execution).list, Command: assist.Command{
 			Name: "%list", Arguments: "[LABEL]", Offers: assist.Labels, Example: "%list fill",

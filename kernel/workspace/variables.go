@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"asmbook/assembler/link"
@@ -48,7 +49,7 @@ func spell(v view.Value) string {
 	if !v.Pointer {
 		forms = append(forms, v.Decimal())
 	}
-	return strings.Join(strings.Fields(strings.Join(append(forms, v.Label), " ")), " ") + strings.TrimRight(" "+v.Literal, " ")
+	return strings.Join(slices.DeleteFunc(append(forms, v.Label, v.Literal), func(form string) bool { return form == "" }), " ")
 }
 
 func stackVariables(stack view.Stack) (variables []Variable) {

@@ -280,6 +280,8 @@ func FuzzCommands(f *testing.F) {
 		f.Add(c.Name)
 		f.Add(c.Example + "\nBL power")
 	}
+	f.Add(`%call power(#4, =buffer, 'a', "b", 007, r5=$1)`)
+	f.Add("%set r0=[1, 'a'] r1=1<<4\n%mem [r0, #4]")
 	f.Fuzz(func(t *testing.T, code string) {
 		b := newNotebook(t, Options{Machine: "cortex-m", Limit: 2000})
 		b.run(".data\nbuffer: .word 1, 2\ntotal: .asciz \"ab\"\n.text\npower: PUSH {R4, LR}\nfill: POP {R4, PC}")
