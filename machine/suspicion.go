@@ -152,7 +152,19 @@ func (m *Machine) maybeLucky(regs RegSet) (lucky RegSet) {
 			}
 		}
 	}
-	return lucky
+	return lucky | m.notPushed(regs&f.Preserved)
+}
+
+// notPushed returns those of regs that have no copy near the top of the top frame.
+func (m *Machine) notPushed(regs RegSet) RegSet {
+	address := m.top().Regs[m.ISA.SP]
+	for n := 0; n < CoreRegisters && regs != 0; n++ {
+		address -= 4
+		if r, ok := m.memory.page(address).tags[address&pageMask/4].Register(); ok {
+			regs &^= SetOf(r)
+		}
+	}
+	return regs
 }
 
 // checkCallerSlot looks at a store to a word above the running subroutine's

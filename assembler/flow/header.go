@@ -260,7 +260,7 @@ func (r *headerReader) headsWithoutColon(kind heading, rest []string) bool {
 		return true
 	case kind == stackHeading:
 		return stackVerb(rest[0]) != ""
-	case len(rest) == 1 && slices.Contains([]string{"none", "nothing", "void"}, strings.ToLower(rest[0])):
+	case saysNone(rest):
 		return true
 	}
 	register, ok := r.register(rest, 0)
@@ -268,6 +268,10 @@ func (r *headerReader) headsWithoutColon(kind heading, rest []string) bool {
 		return ok
 	}
 	return (!register.Doubtful || !isWord(rest[1])) && !slices.Contains([]string{"to", "on", "as", "from"}, strings.ToLower(rest[1]))
+}
+
+func saysNone(tokens []string) bool {
+	return len(tokens) == 1 && slices.Contains([]string{"none", "nothing", "void"}, strings.ToLower(tokens[0]))
 }
 
 // readProse notes what a sentence such as "Returns the sum in R2" allows,
@@ -293,6 +297,7 @@ func (r *headerReader) enter(kind heading) {
 
 func (r *headerReader) readUnder(tokens []string) {
 	r.filled = r.filled || len(tokens) > 0
+	r.ReturnsNothing = r.ReturnsNothing || r.under == resultsHeading && saysNone(tokens)
 	switch r.under {
 	case noHeading:
 	case stackHeading:

@@ -29,7 +29,8 @@ type activation struct {
 
 // A life is what an activation did with one register.
 type life struct {
-	save       event // copied the caller's value somewhere
+	save       event // stored the caller's value
+	copied     bool  // the caller's value may have gone to another register
 	firstWrite event
 	lastWrite  event
 	loadedFrom *slot // what lastWrite loaded, if it was a load
@@ -120,6 +121,9 @@ func (v *review) recordWrites(a *activation, s *machine.Step, e event) {
 	if s.IsReturn && a.returned.lastWrite != e && s.Reads&^machine.SetOf(v.isa.SP) != 0 {
 		a.returned = a.regs[(s.Reads &^ machine.SetOf(v.isa.SP)).First()]
 	}
+	if r := s.Reads.First(); s.Reads.Len() == 1 && a.holdsCallers(r) && len(s.Accesses) == 0 && v.mayCopy(s, r) {
+		a.regs[r].copied = true
+	}
 	for r := range s.Writes.All() {
 		l := &a.regs[r]
 		l.write(e)
@@ -134,6 +138,17 @@ func (v *review) recordWrites(a *activation, s *machine.Step, e event) {
 		l.servedSince = len(s.Accesses) > 0 && s.Accesses[0].Base == r && l.loadedFrom == nil
 	}
 }
+
+// mayCopy reports whether a step that reads only r leaves its value in a register, which may be a floating-point one.
+func (v *review) mayCopy(s *machine.Step, r machine.Reg) bool {
+	if s.Writes == 0 {
+		return !s.Conditional
+	}
+	to := s.Writes.First()
+	return v.m.R[to] == s.Before[r] && (to != r || slices.ContainsFunc(v.decode(s.PC).Ops, isMove))
+}
+
+func isMove(op machine.Op) bool { return op.Code == machine.Move || op.Code == machine.MoveFlags }
 
 func (l *life) write(e event) {
 	if l.lastWrite, l.loadedFrom = e, nil; !l.firstWrite.happened {
@@ -207,6 +222,7 @@ func (v *review) passCall(a *activation, e event, depth int, until int64) {
 	if link := v.m.R[v.isa.Link] | 1; link != a.frame.Return|1 {
 		a.calls[link] = e
 	}
+	sub, _ := v.program.SubroutineAt(callee.Entry) // a library routine is mostly called for its effect
 	for r := range v.isa.Tracked.All() {
 		l := &a.regs[r]
 		l.servedSince = true
@@ -214,7 +230,7 @@ func (v *review) passCall(a *activation, e event, depth int, until int64) {
 		if changed {
 			l.write(e)
 		}
-		if callee.Declared.Has(r) || changed && callee.Results.Has(r) && a.frame.MustSet.Has(r) {
+		if callee.Declared.Has(r) || changed && callee.Results.Has(r) && a.frame.MustSet.Has(r) && !sub.Library {
 			l.computed, l.computedAs, l.servedSince = e, v.m.R[r], false
 		}
 	}

@@ -11,6 +11,7 @@ type Header struct {
 	HasArguments, HasResults bool          // the heading is there, even if it names no register
 	Arguments                []machine.Reg // in the order named
 	Results                  []machine.Reg
+	ReturnsNothing           bool           // it says so, as in "Return: none"
 	MayReturn                machine.RegSet // named among the results, but not held to being one
 	Destroys                 machine.RegSet
 
@@ -60,6 +61,9 @@ func (c *Convention) Contract(h Header) Contract {
 		k.MustSet = k.Declared &^ machine.SetOf(h.Arguments...)
 	}
 	k.Promise.Results = machine.SetOf(k.Results...) | h.MayReturn
+	if h.ReturnsNothing && len(h.Results) == 0 {
+		k.Promise.Results = h.MayReturn
+	}
 	k.Preserved = c.Preserved &^ machine.SetOf(c.isa.SP) &^ k.Promise.Results &^ h.Destroys
 	k.StackDelta, k.StackVaries = int32(4*(h.Pops-h.Pushes)), h.StackVaries
 	return k

@@ -1,9 +1,6 @@
 package linkage
 
-import (
-	"asmbook/machine"
-	"asmbook/machine/diagnostic"
-)
+import "asmbook/machine"
 
 // soon is how far after a return the use of a register that luck kept intact is looked for.
 const soon = 200
@@ -15,7 +12,7 @@ func (v *review) unchanged(s *machine.Suspicion) {
 		v.resultAsOnEntry(s, r)
 	}
 	if regs := s.Regs & f.Preserved; regs != 0 {
-		v.swappedAlike(s, regs)
+		v.preservedByLuck(s, regs)
 	}
 	for _, use := range v.usesSoonAfter(s.At+1, s.Regs&^f.Preserved&^f.Results) {
 		if r := use.Regs.First(); !v.carries(r, f.At, s.At+1) {
@@ -24,17 +21,18 @@ func (v *review) unchanged(s *machine.Suspicion) {
 	}
 }
 
-// swappedAlike looks for registers of equal value that were restored from each other's slots.
-func (v *review) swappedAlike(s *machine.Suspicion, regs machine.RegSet) {
-	a := v.follow(&s.Frame, s.At+1)
-	var misfilled machine.RegSet
+// preservedByLuck looks for registers that were restored from the slot of an
+// equal one, or were never saved and happened to be given their own value.
+func (v *review) preservedByLuck(s *machine.Suspicion, regs machine.RegSet) {
+	a, broken := v.follow(&s.Frame, s.At+1), *s
+	broken.Regs = 0
 	for r := range regs.All() {
-		if !a.upset && a.regs[r].misfilled(r) && v.isNew(cause{diagnostic.ClobberedRegister, s.Frame.Entry, r}) {
-			misfilled |= machine.SetOf(r)
+		if l := &a.regs[r]; l.misfilled(r) || l.firstWrite.happened && !l.save.happened && !l.copied {
+			broken.Regs |= machine.SetOf(r)
 		}
 	}
-	if misfilled != 0 {
-		v.wrongSlot(a, misfilled)
+	if broken.Regs != 0 && !a.upset {
+		v.notPreserved(&broken)
 	}
 }
 

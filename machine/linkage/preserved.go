@@ -1,6 +1,7 @@
 package linkage
 
 import (
+	"maps"
 	"slices"
 
 	"asmbook/machine"
@@ -70,11 +71,20 @@ func (v *review) unsaved(a *activation, s *machine.Suspicion, regs machine.RegSe
 		used = first
 	}
 	f, set := v.clobbered(a, regs, a.regs[first].firstWrite), v.callersWrite(a.frame, used)
-	f.tell(set, "the caller set %s", v.isa.Name(used))
-	for _, r := range a.inOrderWritten(regs) {
-		f.tell(a.regs[r].firstWrite, "%s", v.overwrote(a, r))
+	if set.happened && set.pc == a.regs[used].firstWrite.pc {
+		f.tell(set, "this set %s", v.isa.Name(used)).tellAt(a.frame.Site, "this call ran that line again, which overwrote %s", v.list(regs))
+	} else {
+		f.tell(set, "the caller set %s", v.isa.Name(used))
+		ordered := a.inOrderWritten(regs)
+		for _, r := range ordered[:min(len(ordered), maxTold)] {
+			f.tell(a.regs[r].firstWrite, "%s", v.overwrote(a, r))
+		}
 	}
-	f.hurt(use, used, "the caller then used "+v.itOr(regs, used))
+	user := "the caller"
+	if use.depth >= a.regs[used].firstWrite.depth {
+		user = "a later call"
+	}
+	f.hurt(use, used, user+" then used "+v.itOr(regs, used))
 	if late := a.pushOf(first); late.happened {
 		f.tell(late, "this saved it, but too late").advise("Save %s first, before anything changes it.", v.isa.Name(first))
 		return
@@ -180,8 +190,13 @@ func (v *review) reportWrongSlot(a *activation, r machine.Reg, l *life) *finding
 		f.tell(own, "this saved %s", name)
 	}
 	f.tell(l.lastWrite, "this loaded %s from the slot of %s", name, other)
-	f.advise("Restore the same registers that were saved, each from its own slot: the last one pushed is the first one popped.")
-	return f
+	switch {
+	case !own.happened:
+		return f.advise("Restore the same registers that were saved, and no others.")
+	case !slices.ContainsFunc(slices.Collect(maps.Values(a.slots)), func(s *slot) bool { return s.reg == r }):
+		return f.advise("Both were saved in one slot: give each its own, 4 bytes apart.")
+	}
+	return f.advise("Restore each register from its own slot: load at the offset where it was stored, or pop in the reverse of the order pushed.")
 }
 
 // callerSlot looks at a store to a word that seemed to hold a caller's saved register.
@@ -192,8 +207,10 @@ func (v *review) callerSlot(s *machine.Suspicion) {
 		s.Address-writer.Regs[v.isa.SP] < uint32(max(writer.StackDelta, 0)) {
 		return
 	}
-	saved := v.follow(&s.Frame, s.At).slots[s.Address]
-	if saved == nil || saved.reg != r || saved.store.happened || v.findings.Has(diagnostic.UnbalancedStack) {
+	// A second copy of a register is an argument, which the callee may change.
+	owner := v.follow(&s.Frame, s.At)
+	saved := owner.slots[s.Address]
+	if saved == nil || saved.save != owner.regs[r].save || saved.reg != r || saved.store.happened || v.findings.Has(diagnostic.UnbalancedStack) {
 		return
 	}
 	// A subroutine that takes its arguments off the stack may put results there; unbalanced-stack speaks to that.

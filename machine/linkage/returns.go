@@ -1,6 +1,8 @@
 package linkage
 
 import (
+	"slices"
+
 	"asmbook/machine"
 	"asmbook/machine/diagnostic"
 )
@@ -141,7 +143,7 @@ func (v *review) branchedOverCode(s *machine.Suspicion) bool {
 	var to uint32
 	branch := v.latest(max(s.At-nearReturn, 0), s.At, func(step *machine.Step) bool {
 		found := step.Branched && !step.Conditional && step.Depth == 0 && !step.Called && !step.IsReturn &&
-			v.stranded(step.PC+step.Size) && v.program.LabelAt(step.Next) != ""
+			v.stranded(step.PC+step.Size) && !v.runsInto(step.PC+step.Size, step.Next) && v.program.LabelAt(step.Next) != ""
 		if found {
 			to = step.Next
 		}
@@ -162,8 +164,24 @@ func (v *review) stranded(pc uint32) bool {
 	}
 	in := v.decode(pc)
 	reads, writes := in.Effects()
-	copiesItself := reads == writes && len(in.Ops) == 1 && in.Ops[0].Code == machine.Move
+	copiesItself := reads == writes && slices.ContainsFunc(in.Ops, isMove)
 	return writes&v.isa.Tracked != 0 && !copiesItself
+}
+
+// runsInto reports whether nothing between two addresses could end the program, so that a branch from one to the other only skips code.
+func (v *review) runsInto(pc, to uint32) bool {
+	for range soon {
+		if pc >= to {
+			return pc == to
+		}
+		in := v.decode(pc)
+		reads, writes := in.Effects()
+		if (reads|writes)&v.isa.Tracked == 0 || slices.ContainsFunc(in.Ops, func(op machine.Op) bool { return op.Code == machine.Return }) {
+			return false
+		}
+		pc += in.Size
+	}
+	return false
 }
 
 // isTailCall reports whether a program such as main meant to end with a branch:

@@ -16,8 +16,8 @@ func (v *review) imbalance(a *activation) int32 {
 	return int32(a.sp-a.frame.Regs[v.isa.SP]) - a.frame.StackDelta
 }
 
-// maxMoves bounds the stack moves that one story tells.
-const maxMoves = 3
+// maxTold bounds the lines of one kind that a story tells.
+const maxTold = 3
 
 // unbalanced reports a return with the stack pointer in the wrong place, unless a callee is to blame.
 func (v *review) unbalanced(a *activation, s *machine.Suspicion) {
@@ -41,7 +41,7 @@ func (v *review) unbalanced(a *activation, s *machine.Suspicion) {
 		culprit = moves[i].pc
 	}
 	f := v.report(diagnostic.UnbalancedStack, culprit, "%s returned with %s %d bytes %s than %s", v.name(a.frame), sp, max(off, -off), where, than)
-	for _, move := range moves[:min(len(moves), maxMoves)] {
+	for _, move := range moves[:min(len(moves), maxTold)] {
 		f.tell(move.event, "%s", move.describe(sp))
 	}
 	if slices.ContainsFunc(moves, func(m stackMove) bool { return m.regs != 0 }) {
