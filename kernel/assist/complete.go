@@ -110,18 +110,45 @@ func (c *completer) statement(line string) {
 		return
 	}
 	verb, hasVerb := c.operation(line[:wordStart(line, len(line))])
-	c.take(line, verb)
+	before := strings.TrimSpace(c.take(line, verb))
 	if !hasVerb {
 		c.operations()
+		c.suffixed()
 		return
 	}
 	if !strings.HasPrefix(verb, ".") && c.typed != "" {
 		c.registers()
 	}
+	if strings.Count(before, ",") > 1 && !strings.Contains(before, "{") {
+		for _, shift := range c.Target.Shifts {
+			c.addCased(shift, mnemonicKind, "")
+		}
+	}
 	c.labels(nil)
 	c.ownLabels()
-	c.library()
+	if strings.HasPrefix(verb, ".") || strings.HasSuffix(before, "=") || c.jumps(verb) {
+		c.library()
+	}
 	c.registers()
+}
+
+// jumps reports whether a mnemonic is the machine's call or jump to a label.
+func (c *completer) jumps(verb string) bool {
+	help, _ := c.Target.Manual(verb)
+	is := func(idiom func(string) string) bool { return strings.EqualFold(idiom(""), help.Mnemonic+" ") }
+	return is(c.Convention.Idiom.Call) || is(c.Convention.Idiom.Jump)
+}
+
+// suffixed offers the forms, such as BNE and MOVS, of each mnemonic that has been typed in full.
+func (c *completer) suffixed() {
+	language, typed := c.Target.Language(), strings.ToLower(c.typed)
+	for _, mnemonic := range slices.Sorted(slices.Values(language.Mnemonics())) {
+		for _, suffix := range c.Target.Suffixes {
+			if strings.HasPrefix(typed, mnemonic) && language.IsMnemonic(mnemonic+suffix.Text) {
+				c.addCased(mnemonic+suffix.Text, mnemonicKind, suffix.Meaning)
+			}
+		}
+	}
 }
 
 func (c *completer) operations() {
@@ -215,7 +242,9 @@ func (c *completer) argument(command Command, argument string) {
 
 func (c *completer) operands(command Command, first bool) {
 	if !first {
-		c.addAll(command.Words, wordKind)
+		if c.addAll(command.Words, wordKind); len(c.matches) > 0 {
+			return
+		}
 	}
 	if command.Offers&Calls != 0 {
 		c.labels([]link.SymbolKind{link.SubroutineSymbol, link.CodeSymbol})

@@ -124,10 +124,20 @@ func (n Notebook) commandHelp(name string) []view.Block {
 }
 
 func (n Notebook) instruction(mnemonic string) []view.Block {
-	if help, ok := n.Target.Manual(mnemonic); ok && mnemonic != "" {
-		return []view.Block{inspect.Manual(help)}
+	help, ok := n.Target.Manual(mnemonic)
+	if !ok || mnemonic == "" {
+		return nil
 	}
-	return nil
+	blocks := []view.Block{inspect.Manual(help)}
+	bare, _, _ := strings.Cut(strings.ToLower(mnemonic), ".")
+	rest, _ := strings.CutPrefix(bare, strings.ToLower(help.Mnemonic))
+	for _, suffix := range n.Target.Suffixes {
+		// The S of ADDSEQ, or of the older ADDEQS, stands beside a condition.
+		if rest == suffix.Text || len(rest) == 3 && rest != bare && strings.Contains(rest, "s") && (strings.HasPrefix(rest, suffix.Text) || strings.HasSuffix(rest, suffix.Text)) {
+			blocks = append(blocks, view.Notice("With `"+strings.ToUpper(suffix.Text)+"`, it "+suffix.Meaning+"."))
+		}
+	}
+	return blocks
 }
 
 func (n Notebook) conventionHelp(name string) []view.Block {

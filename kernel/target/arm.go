@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -29,7 +30,8 @@ func armTarget(name, title string, language func() *assembler.Language, isa func
 		Name: name, Title: title, Family: "arm", Comment: "@", Extension: ".s",
 		Arguments: machine.Range{Start: 0x3C00_0000, Size: 16 << 20},
 		StartUp:   StartUp{First: "Init_Test", Then: "Main"}, // Trinity College Dublin's projects
-		stems:     armStems, conventions: armConventions,
+		Suffixes:  armSuffixes(), Shifts: []string{"lsl", "lsr", "asr", "ror", "rrx"},
+		stems: armStems, conventions: armConventions,
 		Link: sync.OnceValue(func() link.Target {
 			s, set := surroundings(), isa(arm.Calls{Supervisor: system.SupervisorCall, Breakpoint: system.Breakpoint})
 			set.Manual = sync.OnceValue(set.Manual)
@@ -70,11 +72,26 @@ func armIdiom(isa *machine.ISA) linkage.Idiom {
 	}
 }
 
-// armStems renames the old ASL and CPY, and takes off a width or a type, then a condition,
+// armSuffixes lists the S and the conditions, with what each means.
+func armSuffixes() []Suffix {
+	return []Suffix{
+		{"s", "sets the flags from its result"},
+		{"eq", "runs only if equal (Z=1)"}, {"ne", "runs only if not equal (Z=0)"},
+		{"lt", "runs only if less, signed (N≠V)"}, {"le", "runs only if less or equal, signed (Z=1 or N≠V)"},
+		{"gt", "runs only if greater, signed (Z=0 and N=V)"}, {"ge", "runs only if greater or equal, signed (N=V)"},
+		{"lo", "runs only if lower, unsigned (C=0)"}, {"ls", "runs only if lower or the same, unsigned (C=0 or Z=1)"},
+		{"hi", "runs only if higher, unsigned (C=1 and Z=0)"}, {"hs", "runs only if higher or the same, unsigned (C=1)"},
+		{"cs", "runs only if the carry is set (C=1)"}, {"cc", "runs only if the carry is clear (C=0)"},
+		{"mi", "runs only if negative (N=1)"}, {"pl", "runs only if positive or zero (N=0)"},
+		{"vs", "runs only after an overflow (V=1)"}, {"vc", "runs only after no overflow (V=0)"},
+	}
+}
+
+// armStems renames a synonym such as ASL, and takes off a width or a type, then a condition,
 // then an S. The condition may stand before the last letters, as in the old STRNEB.
 func armStems(mnemonic string) []string {
 	bare, _, _ := strings.Cut(strings.NewReplacer("asl", "lsl", "cpy", "mov").Replace(mnemonic), ".")
-	stems := []string{mnemonic, bare}
+	stems := []string{mnemonic, bare, cmp.Or(arm.Synonyms()[bare], bare)}
 	for end := len(bare); end > 2; end-- {
 		if _, ok := arm.CondNamed(bare[end-2 : end]); ok {
 			stems = append(stems, bare[:end-2]+bare[end:])

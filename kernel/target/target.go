@@ -18,11 +18,13 @@ import (
 
 // A Target is one machine. Its tables are built on first use, and shared.
 type Target struct {
-	Name      string // as in %machine, --machine and the kernel's name
-	Title     string // for people: "ARM Cortex-M"
-	Family    string // "arm" or "mips": machines of one family share their registers and most of their syntax
-	Comment   string // what starts a comment in the machine's own tools
-	Extension string // of a source file
+	Name      string   // as in %machine, --machine and the kernel's name
+	Title     string   // for people: "ARM Cortex-M"
+	Family    string   // "arm" or "mips": machines of one family share their registers and most of their syntax
+	Comment   string   // what starts a comment in the machine's own tools
+	Extension string   // of a source file
+	Suffixes  []Suffix // that may end a mnemonic
+	Shifts    []string // that may follow a register among the operands
 	// Arguments is free memory, for the strings and lists that a call is given.
 	Arguments machine.Range
 	// StartUp names two routines that a course's own start-up code calls in turn,
@@ -35,6 +37,9 @@ type Target struct {
 	stems       func(mnemonic string) []string
 	conventions func(*machine.ISA) []*linkage.Convention
 }
+
+// A Suffix is an ending of a mnemonic, and what it makes the instruction do.
+type Suffix struct{ Text, Meaning string }
 
 // A StartUp is a routine that sets a program's input up, and the entry name that follows it.
 type StartUp struct{ First, Then string }
