@@ -1,0 +1,115 @@
+//go:build unix
+
+package endtoend
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"asmbook/kernel/ipynb"
+	"asmbook/kernel/wire"
+	"asmbook/kernel/wire/wiretest"
+)
+
+// The caps under which every limit must hold. The system enforces them, by ending the process.
+const (
+	capMiB     = 1024
+	capSeconds = 20 // of processor time, which a busy machine does not lengthen
+)
+
+// capped returns the command line that runs asmbook in a folder, under the caps.
+func capped(dir string, args ...string) []string {
+	script := fmt.Sprintf(`ulimit -d %d && ulimit -t %d && cd "$0" && exec "$@"`, capMiB<<10, capSeconds)
+	return append([]string{"sh", "-c", script, dir, program}, args...)
+}
+
+func TestLimitsHoldUnderCaps(t *testing.T) {
+	const tooLarge, mib = "too-large", 1 << 20
+	repeat := strings.Repeat
+	for _, limit := range []struct {
+		name, machine, cell string
+		error, says         string
+		mostShown           int // bytes of messages, if not 100,000
+		mostMiB             float64
+	}{
+		{name: "source", cell: repeat("NOP @ nothing at all\n", mib), error: tooLarge, says: "16 MiB"},
+		{name: "line", cell: ".byte 1" + repeat(",1", mib), error: tooLarge, says: "1 MiB"},
+		{name: "brackets", cell: "MOV R0, #" + repeat("(", 20_000) + "1" + repeat(")", 20_000), error: tooLarge, says: "200"},
+		{name: "conditionals", cell: repeat(".if 1\n", 100_000), error: tooLarge, says: "200"},
+		{name: "a macro that uses itself", cell: ".macro m\nm\nm\n.endm\nm", error: tooLarge, says: "200"},
+		{name: "a macro whose argument doubles", cell: ".macro m a\nm \\a\\a\n.endm\nm x", error: tooLarge},
+		{name: "a macro on mips", machine: "mips", cell: ".macro m\nm\nm\n.end_macro\nm", error: tooLarge, says: "200"},
+		{name: "repeats", cell: repeat(".rept 1000\n", 4) + "NOP\n" + repeat(".endr\n", 4), error: tooLarge},
+		{name: "empty repeats", cell: repeat(".rept 1000000\n", 3) + repeat(".endr\n", 3), error: tooLarge},
+		{name: "includes", cell: `.include "self.s"`, error: tooLarge, says: "200"},
+		{name: "reserved space", cell: ".data\n.space 2000000000", error: tooLarge, says: "64 MiB"},
+		{name: "filled space", machine: "mips", cell: ".data\n.word 1:500000000", error: tooLarge, says: "64 MiB"},
+		{name: "touched memory", cell: "LDR R0, =0x50000000\nl: STR R0, [R0]\nADD R0, #4096\nB l", error: tooLarge, says: "256 MiB"},
+		{name: "heap", machine: "mips", cell: "l: li $a0, 4096\nli $v0, 9\nsyscall\nsw $a0, ($v0)\nj l", error: tooLarge, says: "256 MiB"},
+		{name: "errors", cell: repeat("ADDD R0\n", 500_000), error: "unknown-instruction", says: "100 errors"},
+		{name: "undefined names", cell: ".macro m\nB no\\@\n.endm\n" + repeat("m\n", 20_000), error: "undefined-label"},
+		{name: "printed output", machine: "mips", cell: "li $v0, 1\nl: addiu $a0, $a0, 1\nsyscall\nj l", error: tooLarge, says: "1 MiB", mostShown: 2 * mib},
+		{name: "a table of memory", cell: "%mem 0x20000000 50000000"},
+		{name: "a table of the stack", cell: "f: PUSH {R4, LR}\nBL f\nPOP {R4, PC}\nmain: BL f", error: "stack-overflow"},
+		{name: "a trace", cell: "%%trace\nLDR R0, =5000000\nl: SUBS R0, #1\nBNE l"},
+		{name: "BL as a jump", cell: "%limit 100000000\nl: ADD R0, #1\nBL l", error: "instruction-limit", mostMiB: 100},
+		{name: "jal as a jump", machine: "mips", cell: "%limit 100000000\nl: addiu $t0, $t0, 1\njal l", error: "instruction-limit", mostMiB: 100},
+		{name: "a script's steps", cell: "%%test\nfor i in range(1000000):\n  for j in range(1000000): pass", error: "test-failed", says: "steps"},
+		{name: "a script's string", cell: "%%test\ns = 'x'\nfor i in range(64): s += s", error: tooLarge},
+		{name: "a script's product", cell: "%%test\nx = [0] * 1000000000", error: tooLarge},
+		{name: "a script's hoard", cell: "%%test\nx = [[i] * 100000 for i in range(100000)]", error: tooLarge},
+		{name: "a script's number", cell: "%%test\nx = 3\nfor i in range(64): x *= x", error: tooLarge},
+		{name: "a message", cell: repeat(" ", wire.MaxMessage), error: tooLarge, says: "64 MiB"},
+	} {
+		t.Run(limit.name, func(t *testing.T) {
+			dir := t.TempDir()
+			check(t, os.WriteFile(filepath.Join(dir, "self.s"), []byte(repeat(".include \"self.s\"\n", 2)), 0o666))
+			p := launch(t, wiretest.IPC(t), capped(dir, "kernel", "--machine", cmp.Or(limit.machine, "cortex-m"))...)
+			request := p.send(limit.cell)
+			reply := p.Shell.Receive()
+			if wiretest.Content[wire.Error](t, reply).Name != limit.error || !strings.Contains(string(reply.Content), limit.says) {
+				t.Errorf("want the error %q, saying %q; got %.500s", limit.error, limit.says, reply.Content)
+			}
+			if size := p.shown(request); size > cmp.Or(limit.mostShown, 100_000) {
+				t.Errorf("the cell shows %d bytes", size)
+			}
+			if used := p.memory("Rss"); used > cmp.Or(limit.mostMiB, capMiB) {
+				t.Errorf("the kernel holds %.0f MiB", used)
+			}
+			p.execute("%regs")
+			t.Log(p.memory("Rss"), p.processorTime().Round(time.Millisecond))
+		})
+	}
+}
+
+// shown returns the size of what a request adds to the notebook.
+func (p process) shown(request string) (size int) {
+	for _, m := range p.Published(request) {
+		if m.Type != "execute_input" {
+			size += len(m.Content)
+		}
+	}
+	return size
+}
+
+func TestSubmissionsAreLimitedUnderCaps(t *testing.T) {
+	u := newUser(t)
+	u.run(program, "examples", "--solutions", ".")
+	for name, content := range map[string]string{
+		"long.ipynb":   strings.Repeat(" ", ipynb.MaxSize+1),
+		"deep.ipynb":   strings.Repeat("[", ipynb.MaxSize),
+		"values.ipynb": `{"nbformat": 4, "cells": [], "x": [` + strings.Repeat(`{"":0},`, ipynb.MaxSize/8) + "0]}",
+	} {
+		check(t, os.WriteFile(u.path(name), []byte(content), 0o666))
+		argv := capped(u.home, "grade", "homework/1-registers.ipynb", name)
+		if text, _ := exec.Command(argv[0], argv[1:]...).CombinedOutput(); !strings.Contains(string(text), "too-large") {
+			t.Errorf("%s: %.300s", name, text)
+		}
+	}
+}
