@@ -30,6 +30,30 @@ func (p *parser) exceed(advice, format string, args ...any) {
 	p.abandoned = true
 }
 
+// LongSource is the lines or items from which assembling takes long enough to be
+// interrupted. A shorter source is always assembled whole.
+const LongSource = 4096
+
+// Interruption returns the error that ends an assembly once stop is closed, and until then nil.
+func Interruption(stop <-chan struct{}) *diagnostic.Diagnostic {
+	select {
+	case <-stop:
+		return diagnostic.Errorf(diagnostic.Interrupted, "assembling was interrupted, so nothing has changed")
+	default:
+		return nil
+	}
+}
+
+// heedStop counts a line, and now and then looks for an interrupt.
+func (p *parser) heedStop() {
+	if p.linesRead++; p.linesRead%LongSource != 0 || p.abandoned {
+		return
+	}
+	if d := Interruption(p.options.Stop); d != nil {
+		p.diagnostics, p.abandoned = diagnostic.List{d}, true
+	}
+}
+
 // admit counts text against MaxSourceBytes.
 func (p *parser) admit(size int) bool {
 	if p.sourceBytes += size; p.sourceBytes > MaxSourceBytes {

@@ -29,6 +29,7 @@ type Options struct {
 	// that failed, so that a caller can look for more mistakes in it. It must
 	// not be run. Passing a limit still gives nil.
 	Partial bool
+	Stop    <-chan struct{} // closing it interrupts the reading of a long source; may be nil
 }
 
 // Decode turns a file's bytes into text, obeying a byte order mark. Without
@@ -84,7 +85,8 @@ type parser struct {
 	folder    string           // of the file being read
 	then      func()           // reads more lines, once the statement's tokens are done with
 	ended     bool             // the rest of this file is not to be read
-	abandoned bool             // a limit was passed
+	abandoned bool             // a limit was passed, or the user interrupted
+	linesRead int
 
 	preprocessing preprocessing
 
@@ -193,6 +195,7 @@ func (p *parser) stopped() bool { return p.ended || p.abandoned || p.exiting }
 // readLine reads the statements of p.line, from an offset on.
 func (p *parser) readLine(offset int) {
 	text := p.line.Text
+	p.heedStop()
 	if len(text) > MaxLineBytes {
 		p.line.Text = ""
 		p.exceed("Break it into shorter lines.", "this line is longer than %d MiB", MaxLineBytes>>20)

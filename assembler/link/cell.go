@@ -21,6 +21,7 @@ type Cell struct {
 	// name. Its own label of that name draws a warning and is not exported: its
 	// data stays private to it, and its calls go to the notebook's subroutine.
 	Protected func(name string) bool
+	Stop      <-chan struct{} // closing it interrupts the linking of a long unit; may be nil
 }
 
 // A Change is a linked cell that is not yet part of the program.
@@ -95,12 +96,17 @@ func (c *Change) listRemoved() {
 
 func (c *Change) add(cell Cell) {
 	l := c.linking
+	if len(cell.Unit.Items) >= assembler.LongSource {
+		l.stop = cell.Stop
+	}
 	m := l.newModule(cell.Unit, flow.Options{
 		Defined: l.isDefined, Apart: l.target.isApart,
 		Known:        l.knows,
 		DefinesFirst: cell.Define, RunsFirst: cell.Run,
 	}, cell.Alias)
-	m.id, m.serial, c.module = cell.ID, l.serial+1, m
+	if m.id, m.serial, c.module = cell.ID, l.serial+1, m; l.interrupted() {
+		return
+	}
 	a := arrange(m, &l.target, cell.Run)
 	c.export(cell.Protected)
 	if l.bind(m, false); l.failed() {

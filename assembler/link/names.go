@@ -55,6 +55,7 @@ type linking struct {
 	replaced  map[*piece]bool  // blocks of data whose place is being taken
 	exact     bool             // labels have the values that GNU as gives them
 	settling  encoding         // kept for its buffer
+	stop      <-chan struct{}
 	problems  diagnostic.List
 }
 
@@ -71,7 +72,16 @@ func (l *linking) fail(d *diagnostic.Diagnostic) {
 	}
 }
 
-func (l *linking) failed() bool { return l.problems.FirstError() != nil }
+func (l *linking) failed() bool { return l.interrupted() || l.problems.FirstError() != nil }
+
+// interrupted reports whether the user has given up, which is then the only problem.
+func (l *linking) interrupted() bool {
+	d := assembler.Interruption(l.stop)
+	if d != nil {
+		l.problems = diagnostic.List{d}
+	}
+	return d != nil
+}
 
 // report returns the problems in the order of their lines.
 func (l *linking) report() diagnostic.List {

@@ -101,7 +101,7 @@ func (e *execution) assemble(source assembler.Source, id string) (assembly, diag
 			a.replaces = append(a.replaces, p)
 		}
 	}
-	options := assembler.Options{Environment: e.environment, Files: e.includable(), Directory: path.Dir(source.File), Partial: true}
+	options := assembler.Options{Environment: e.environment, Files: e.includable(), Directory: path.Dir(source.File), Partial: true, Stop: e.ctx.Done()}
 	for _, p := range a.replaces {
 		options.Withdrawn = append(options.Withdrawn, p.definitions)
 	}
@@ -111,7 +111,7 @@ func (e *execution) assemble(source assembler.Source, id string) (assembly, diag
 	}
 	a.Change, more = e.program.Link(link.Cell{
 		Unit: a.unit, ID: id, Deleted: slices.DeleteFunc(idsOf(a.replaces), func(other string) bool { return other == id }),
-		Define: e.define, Run: e.runAsWritten, Alias: e.aliases(a.unit), Protected: e.protects,
+		Define: e.define, Run: e.runAsWritten, Alias: e.aliases(a.unit), Protected: e.protects, Stop: e.ctx.Done(),
 	})
 	if problems.FirstError() != nil {
 		return a, withUndefined(problems, more, mayAwait(a.unit))
@@ -164,7 +164,9 @@ func (e *execution) runSource(source assembler.Source, id string, preparations [
 
 // reject reports a source's errors, and says so if it is sound code for another kind of machine.
 func (e *execution) reject(source assembler.Source, problems diagnostic.List) error {
-	e.report(problems...)
+	if e.report(problems...); problems.Has(diagnostic.Interrupted) || problems.Has(diagnostic.TooLarge) {
+		return errReported
+	}
 	guesses := target.Guess(source.Text)
 	other := guesses[0]
 	if other.Family == e.target.Family || len(guesses) == len(target.Names()) { // the source gives no clue

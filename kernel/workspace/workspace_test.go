@@ -177,6 +177,19 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestAnInterruptedAssemblyChangesNothing(t *testing.T) {
+	b := newNotebook(t, Options{Machine: "cortex-m"})
+	interrupted, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, body := range []string{
+		".rept 100000\nNOP\n.endr",
+		strings.Repeat(strings.Repeat("NOP; ", 99)+"NOP\n", 100), // few lines, so it is linking that stops
+	} {
+		b.fails(interrupted, Request{Code: "f:\n" + body + "\nBX LR"}, diagnostic.Interrupted)
+		b.fails(t.Context(), Request{Code: "BL f"}, diagnostic.UndefinedLabel)
+	}
+}
+
 func TestLineEndingsAndMarksDoNotMatter(t *testing.T) {
 	const code = "%%calls\n%set r0=-2\nADD R0, #1\n%mem sp 1\n"
 	show := func(code string) string {
