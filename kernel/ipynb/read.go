@@ -1,7 +1,6 @@
 package ipynb
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,16 +11,8 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"asmbook/assembler"
 	"asmbook/machine/diagnostic"
-)
-
-// The limits on a notebook file.
-const (
-	MaxSize    = 32 << 20 // bytes
-	MaxNesting = 100      // JSON's brackets
 )
 
 var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })
@@ -42,16 +33,13 @@ func Read(source io.Reader) (*Notebook, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(data) > MaxSize {
-		return nil, diagnostic.Errorf(diagnostic.TooLarge, "the notebook is larger than %d MiB", MaxSize>>20).
-			Advisef("Clear its outputs, or remove large pictures.")
+	text := assembler.Decode(data)
+	if excess := measure(len(data), text); excess != "" {
+		return nil, diagnostic.Errorf(diagnostic.TooLarge, "the notebook %s", excess).Advisef("Clear its outputs, or remove large pictures.")
 	}
-	file, err := decode(data)
+	file, err := decode(text)
 	if err != nil {
 		return nil, malformed(err)
-	}
-	if !within(file, MaxNesting) {
-		return nil, diagnostic.Errorf(diagnostic.TooLarge, "the notebook's JSON is nested more than %d deep", MaxNesting)
 	}
 	notebook, err := newNotebook(file)
 	if err != nil {
@@ -65,12 +53,14 @@ func malformed(cause error) error {
 		Advisef("Open the notebook in Jupyter, save it, and use the .ipynb file that it writes.")
 }
 
-func decode(data []byte) (file Object, err error) {
-	decoder := json.NewDecoder(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop)))
+func decode(text string) (file Object, err error) {
+	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
 	var value any
 	if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
 		return nil, errors.New("it is empty")
+	} else if damage, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, fmt.Errorf("its JSON is damaged at line %d (%w)", 1+strings.Count(text[:damage.Offset-1], "\n"), err)
 	} else if err != nil {
 		return nil, fmt.Errorf("its JSON is damaged (%w)", err)
 	}
@@ -79,24 +69,6 @@ func decode(data []byte) (file Object, err error) {
 	}
 	file, _ = value.(Object)
 	return file, nil
-}
-
-func within(value any, depth int) bool {
-	switch value := value.(type) {
-	case Object:
-		for _, member := range value {
-			if depth == 0 || !within(member, depth-1) {
-				return false
-			}
-		}
-	case []any:
-		for _, element := range value {
-			if depth == 0 || !within(element, depth-1) {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 // take removes a member from an object. A missing or null one is the zero value.
