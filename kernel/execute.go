@@ -54,6 +54,7 @@ func (k *Kernel) execute(ctx context.Context, m queued) any {
 	if m.aborted { // with no count, which JupyterLab would show beside a cell that never ran
 		return wire.Reply{Status: wire.Aborted}
 	}
+	began := time.Now()
 	request := wire.ExecuteRequest{StoreHistory: true, AllowStdin: true, StopOnError: true}
 	reply := wire.ExecuteReply{Reply: success(), Expressions: map[string]wire.Value{}}
 	if problem := decode(m.Message, &request); problem != nil {
@@ -64,7 +65,7 @@ func (k *Kernel) execute(ctx context.Context, m queued) any {
 	} else {
 		reply.Status = wire.Failed
 		if request.StopOnError && !request.Silent {
-			k.abortQueue(m.Session)
+			k.abortQueue(m.Session, began)
 		}
 	}
 	reply.Count = k.count
@@ -142,6 +143,9 @@ func (k *Kernel) next(ctx context.Context) (next queued, ok bool) {
 		k.queue = k.queue[1:]
 		return next, ctx.Err() == nil
 	}
+	if k.Resting != nil {
+		defer time.AfterFunc(restTime, k.Resting).Stop()
+	}
 	select {
 	case m := <-k.server.Shell():
 		return queued{Message: m}, ctx.Err() == nil
@@ -151,8 +155,9 @@ func (k *Kernel) next(ctx context.Context) (next queued, ok bool) {
 }
 
 // abortQueue aborts the cells that one client has sent. Another's still run.
-func (k *Kernel) abortQueue(session string) {
-	quiet, limit := time.NewTimer(quietTime), time.After(maxGatherTime)
+// The time since the failed cell began counts as quiet, if nothing came in it.
+func (k *Kernel) abortQueue(session string, began time.Time) {
+	quiet, limit := time.NewTimer(quietTime-time.Since(began)), time.After(maxGatherTime)
 	for waiting := true; waiting; {
 		select {
 		case m := <-k.server.Shell():

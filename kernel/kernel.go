@@ -17,8 +17,10 @@ import (
 	"asmbook/machine/diagnostic"
 )
 
-// windDown is how long a shutdown waits for the running cell to answer.
-const windDown = 2 * time.Second
+const (
+	windDown = 2 * time.Second // how long a shutdown waits for the running cell to answer
+	restTime = time.Second     // with no request, after which the kernel is resting
+)
 
 // A Workspace is what a kernel needs of a *workspace.Workspace.
 type Workspace interface {
@@ -37,6 +39,10 @@ type Workspace interface {
 
 // A Kernel serves one workspace to any number of clients.
 type Kernel struct {
+	// Resting, if it is set before Serve, is called on a goroutine of its own
+	// each time that requests have stopped coming.
+	Resting func()
+
 	server   *wire.Server
 	info     wire.KernelInfoReply
 	debugger *debugger

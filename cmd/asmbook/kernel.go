@@ -20,7 +20,6 @@ type kernelCommand struct {
 }
 
 func (c kernelCommand) Run(ctx context.Context) error {
-	debug.SetGCPercent(50) // a class's kernels share one server, whose memory is scarcer than its time
 	// Clients send SIGINT to stop a cell, and before every shutdown.
 	interrupts := make(chan os.Signal, 1)
 	signal.Notify(interrupts, os.Interrupt)
@@ -43,6 +42,9 @@ func (c kernelCommand) Run(ctx context.Context) error {
 	}
 	defer server.Close()
 	k := kernel.New(server, w, version())
+	// A class's kernels share one server, whose memory is scarcer than its time.
+	debug.SetGCPercent(50)
+	k.Resting = debug.FreeOSMemory
 	go func() {
 		for range interrupts {
 			k.Interrupt()

@@ -12,8 +12,8 @@ import (
 )
 
 // BenchmarkKernels compares the time from launch to the first reply, and the
-// processor time and memory that a thousand small cells take. Each cell changes
-// one value and shows it.
+// processor time that a thousand small cells take, and the memory that is held two
+// seconds after them. Each cell changes one value and shows it.
 func BenchmarkKernels(b *testing.B) {
 	python, xpython := testtool.Python(b, "ipykernel"), testtool.Program(b, "xpython")
 	for _, k := range []struct {
@@ -37,6 +37,7 @@ func BenchmarkKernels(b *testing.B) {
 				for i := range cells {
 					busy.execute(fmt.Sprintf(k.cell, i))
 				}
+				time.Sleep(2 * time.Second) // a class's kernels are mostly idle
 				resident, private = resident+busy.memory("Rss"), private+busy.memory("Anonymous")
 				working += busy.processorTime() - idle.processorTime()
 			}

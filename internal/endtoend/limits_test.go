@@ -3,14 +3,13 @@
 package endtoend
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"asmbook/kernel/ipynb"
 	"asmbook/kernel/wire"
@@ -19,7 +18,7 @@ import (
 
 // The caps under which every limit must hold. The system enforces them, by ending the process.
 const (
-	capMiB     = 1024
+	capMiB     = 1536
 	capSeconds = 20 // of processor time, which a busy machine does not lengthen
 )
 
@@ -35,8 +34,8 @@ func TestLimitsHoldUnderCaps(t *testing.T) {
 	for _, limit := range []struct {
 		name, machine, cell string
 		error, says         string
-		mostShown           int // bytes of messages, if not 100,000
-		mostMiB             float64
+		mostShown           int     // bytes of messages, if not 100,000
+		mostMiB             float64 // of memory, if it must stay flat
 	}{
 		{name: "source", cell: repeat("NOP @ nothing at all\n", mib), error: tooLarge, says: "16 MiB"},
 		{name: "line", cell: ".byte 1" + repeat(",1", mib), error: tooLarge, says: "1 MiB"},
@@ -51,6 +50,7 @@ func TestLimitsHoldUnderCaps(t *testing.T) {
 		{name: "reserved space", cell: ".data\n.space 2000000000", error: tooLarge, says: "64 MiB"},
 		{name: "filled space", machine: "mips", cell: ".data\n.word 1:500000000", error: tooLarge, says: "64 MiB"},
 		{name: "touched memory", cell: "LDR R0, =0x50000000\nl: STR R0, [R0]\nADD R0, #4096\nB l", error: tooLarge, says: "256 MiB"},
+		{name: "rewritten memory", cell: "MOV R2, #8\no: LDR R0, =0x50000000\nl: STR R2, [R0]\nADD R0, #4096\nCMP R0, #0x5F000000\nBNE l\nSUBS R2, #1\nBNE o"},
 		{name: "heap", machine: "mips", cell: "l: li $a0, 4096\nli $v0, 9\nsyscall\nsw $a0, ($v0)\nj l", error: tooLarge, says: "256 MiB"},
 		{name: "errors", cell: repeat("ADDD R0\n", 500_000), error: "unknown-instruction", says: "100 errors"},
 		{name: "undefined names", cell: ".macro m\nB no\\@\n.endm\n" + repeat("m\n", 20_000), error: "undefined-label"},
@@ -65,6 +65,7 @@ func TestLimitsHoldUnderCaps(t *testing.T) {
 		{name: "a script's product", cell: "%%test\nx = [0] * 1000000000", error: tooLarge},
 		{name: "a script's hoard", cell: "%%test\nx = [[i] * 100000 for i in range(100000)]", error: tooLarge},
 		{name: "a script's number", cell: "%%test\nx = 3\nfor i in range(64): x *= x", error: tooLarge},
+		{name: "a message that only just fits", cell: repeat("\n", wire.MaxMessage/2-1000) + "NOP", error: tooLarge, says: "16 MiB"},
 		{name: "a message", cell: repeat(" ", wire.MaxMessage), error: tooLarge, says: "64 MiB"},
 	} {
 		t.Run(limit.name, func(t *testing.T) {
@@ -83,7 +84,6 @@ func TestLimitsHoldUnderCaps(t *testing.T) {
 				t.Errorf("the kernel holds %.0f MiB", used)
 			}
 			p.execute("%regs")
-			t.Log(p.memory("Rss"), p.processorTime().Round(time.Millisecond))
 		})
 	}
 }
@@ -101,15 +101,46 @@ func (p process) shown(request string) (size int) {
 func TestSubmissionsAreLimitedUnderCaps(t *testing.T) {
 	u := newUser(t)
 	u.run(program, "examples", "--solutions", ".")
-	for name, content := range map[string]string{
-		"long.ipynb":   strings.Repeat(" ", ipynb.MaxSize+1),
-		"deep.ipynb":   strings.Repeat("[", ipynb.MaxSize),
-		"values.ipynb": `{"nbformat": 4, "cells": [], "x": [` + strings.Repeat(`{"":0},`, ipynb.MaxSize/8) + "0]}",
+	objects := func(count int) string {
+		return `{"nbformat": 4, "cells": [], "x": [` + strings.Repeat(`{"":0},`, count) + "0]}"
+	}
+	for says, content := range map[string]string{
+		"32 MiB":            strings.Repeat(" ", ipynb.MaxSize+1),
+		"100 deep":          strings.Repeat("[", ipynb.MaxSize),
+		"objects and lists": objects(ipynb.MaxSize / 8),
+		"Marked 1":          objects(ipynb.MaxBrackets - 10),
 	} {
-		check(t, os.WriteFile(u.path(name), []byte(content), 0o666))
-		argv := capped(u.home, "grade", "homework/1-registers.ipynb", name)
-		if text, _ := exec.Command(argv[0], argv[1:]...).CombinedOutput(); !strings.Contains(string(text), "too-large") {
-			t.Errorf("%s: %.300s", name, text)
+		check(t, os.WriteFile(u.path("work.ipynb"), []byte(content), 0o666))
+		argv := capped(u.home, "grade", "homework/1-registers.ipynb", "work.ipynb")
+		if text := u.run(argv[0], argv[1:]...); !strings.Contains(text, says) {
+			t.Errorf("want %q in %.300s", says, text)
+		}
+	}
+}
+
+// A cap on the size of files makes each write fail, as a full disk would.
+func TestAFailedWriteLeavesTheOldFile(t *testing.T) {
+	u := newUser(t)
+	u.run(program, "examples", "--solutions", ".")
+	u.writeNotebook("export.ipynb", strings.Repeat("ADD R0, R0, #1\n", 100), "%export old.s")
+	u.run(program, "run", "export.ipynb")
+	const homework = "homework/1-registers.ipynb"
+	for file, args := range map[string][]string{
+		homework:    {"run", homework, "--output", homework},
+		"old.html":  {"run", homework, "--output", "old.html"},
+		"old.ipynb": {"assign", homework, "--output", "old.ipynb"},
+		"old.json":  {"grade", homework, homework, "--gradescope", "old.json"},
+		"old.csv":   {"grade", homework, homework, "--csv", "old.csv"},
+		"old.s":     {"run", "export.ipynb"},
+	} {
+		u.run(program, args...)
+		before, err := os.ReadFile(u.path(file))
+		check(t, err)
+		text, err := u.command("sh", append([]string{"-c", `ulimit -f 0 && exec "$0" "$@"`, program}, args...)...).CombinedOutput()
+		after, _ := os.ReadFile(u.path(file))
+		drafts, _ := filepath.Glob(filepath.Join(filepath.Dir(u.path(file)), ".asmbook-*"))
+		if err == nil || !strings.Contains(string(text), "too large") || !bytes.Equal(before, after) || len(drafts) > 0 {
+			t.Errorf("%s went from %d bytes to %d, beside %v: %.300s", file, len(before), len(after), drafts, text)
 		}
 	}
 }

@@ -86,6 +86,17 @@ func TestSIGINTStopsOnlyTheCell(t *testing.T) {
 	check(t, p.Wait())
 }
 
+func TestAnIdleKernelGivesMemoryBack(t *testing.T) {
+	p := launch(t, wiretest.IPC(t), program, "kernel")
+	p.execute("LDR R0, =0x50000000\nl: STR R0, [R0]\nADD R0, #4096\nCMP R0, #0x54000000\nBNE l")
+	p.execute("%reset")
+	for start := time.Now(); p.memory("Anonymous") > 16; time.Sleep(100 * time.Millisecond) {
+		if time.Since(start) > 30*time.Second {
+			t.Fatalf("the kernel still holds %.0f MiB", p.memory("Anonymous"))
+		}
+	}
+}
+
 func TestTheKernelEndsWithItsParent(t *testing.T) {
 	connection := wiretest.IPC(t)
 	parent := exec.Command("sh", "-c", `"$0" kernel "$1" & wait`, program, wiretest.File(t, connection))
