@@ -170,13 +170,13 @@ func (p *parser) isDefinition(operands []Token) bool {
 	}
 	name, text := operands[0], operands[1:]
 	switch {
-	case p.word(name).register != NoRegister:
-		return false
+	case p.word(name).register != NoRegister && !p.preprocessing.certain:
+		return len(text) == 1 && p.word(text[0]).register != NoRegister
 	case len(text) == 0:
 		return isCapitals(name.Text) || p.preprocessing.certain
 	case p.isKeyword(text[0]) && isCapitals(name.Text), text[0].Is('(') && !text[0].Spaced:
 		return true
-	case readsAsProse(text):
+	case readsAsProse(text), text[0].Is('='), text[0].Is(':'), text[0].Is(','):
 		return false
 	}
 	first := text[0]
@@ -197,7 +197,6 @@ func (s *Statement) defineForPreprocessor() {
 		s.Skip() // the line only quotes the C that the label's data stands for
 	default:
 		p.doubt(name.Text)
-		s.tokens, s.next = p.replaceTexts(s.tokens[s.next:]), 0
 		s.DefineText(name)
 	}
 }

@@ -19,20 +19,35 @@ func (p *parser) replaceTexts(tokens []Token) []Token {
 	}
 	var replaced []Token
 	for i, t := range tokens {
-		text := p.textOf(t)
-		if len(text) == 0 || p.redefines(tokens, i, text) {
+		if text := p.textOf(t); len(text) == 0 || p.redefines(tokens, i, text) {
 			replaced = append(replaced, t)
-			continue
-		}
-		if !p.expand(len(text)*len(text[0].Text)) || !p.admitTokens(len(replaced)+len(text)) {
+		} else if replaced = p.appendText(replaced, t, nil); p.abandoned {
 			return nil
-		}
-		for j, part := range text {
-			part.Column, part.Width, part.Spaced = t.Column, t.Width, j == 0 && t.Spaced || j > 0 && part.Spaced
-			replaced = append(replaced, part)
 		}
 	}
 	return replaced
+}
+
+// appendText appends a token, or the text that it stands for. As in C, a name
+// stands for itself within its own text.
+func (p *parser) appendText(tokens []Token, t Token, within []string) []Token {
+	text := p.textOf(t)
+	if len(text) == 0 || slices.Contains(within, t.Text) {
+		return append(tokens, t)
+	}
+	if len(within) == MaxNesting {
+		p.exceed("Check for names that are defined in terms of each other.", "names stand for names more than %d deep", MaxNesting)
+	}
+	within = append(within, t.Text)
+	if !p.expand(len(text)*max(len(text[0].Text), len(within))) || !p.admitTokens(len(tokens)+len(text)) {
+		return tokens
+	}
+	for j := 0; j < len(text) && !p.abandoned; j++ {
+		part := text[j]
+		part.Column, part.Width, part.Spaced = t.Column, t.Width, j == 0 && t.Spaced || j > 0 && part.Spaced
+		tokens = p.appendText(tokens, part, within)
+	}
+	return tokens
 }
 
 // redefines reports whether a statement is giving its token number i a meaning.
