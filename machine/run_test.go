@@ -167,6 +167,12 @@ func TestStackOverflow(t *testing.T) {
 	}
 }
 
+func TestPoppingForEverIsAFault(t *testing.T) {
+	if _, stop := runToy(nil, 1e9, with(Add, toySP, toySP, 64), jumpLine(0)); stop.Fault == nil || stop.Fault.Name != diagnostic.BadAddress {
+		t.Errorf("stop %+v", stop)
+	}
+}
+
 func TestBreakpointsAndLeaving(t *testing.T) {
 	m := toy(recursion(3)...)
 	m.SetBreakpoints([]uint32{at(4)})

@@ -40,6 +40,9 @@ const ownStackGap = 64 << 10
 func (m *Machine) moveStack(relative bool) error {
 	sp := m.R[m.ISA.SP]
 	switch {
+	case relative && sp-m.stack.low-nearStack < pageSize: // it has crept up there, a pop at a time
+		return diagnostic.Errorf(diagnostic.BadAddress, "the stack pointer has run far above the stack: much more was popped than pushed").
+			Advisef("Look for a loop that pops without pushing.")
 	case sp > m.stack.low, !relative && m.stack.low-sp > ownStackGap:
 		m.stack.base, m.stack.low, m.stack.lowAt = sp, sp, 0
 	case int32(m.stack.base-sp) > StackSize:

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -28,6 +29,7 @@ func TestLecturesAreSavedWithTheirPresentOutputs(t *testing.T) {
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			lecture := rerun(t, path)
+			expectNoStrayFindings(t, lecture)
 			if *update {
 				check(t, lecture.WriteFile(path))
 			}
@@ -39,6 +41,16 @@ func TestLecturesAreSavedWithTheirPresentOutputs(t *testing.T) {
 				t.Errorf("the saved outputs are stale; run go test ./notebooks -update\n%.3000s", diff)
 			}
 		})
+	}
+}
+
+func expectNoStrayFindings(t *testing.T, lecture *ipynb.Notebook) {
+	for _, cell := range lecture.Cells {
+		for _, output := range cell.Outputs {
+			if text := output.Data("text/plain"); strings.Contains(text, "warning[") && !strings.Contains(cell.Source, "%%expect") {
+				t.Errorf("this cell expects no finding:\n%s\n%s", cell.Source, text)
+			}
+		}
 	}
 }
 
