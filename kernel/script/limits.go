@@ -28,24 +28,46 @@ var errTooLong = errors.New("the script ran for more than 50 million steps")
 const (
 	meterMade    = "<made>"    // a new value
 	meterOperand = "<operand>" // one side of * or %, which must be checked beforehand
+	meterKept    = "<kept>"    // a value that a list or a dictionary grows by
+	meterIndexed = "<indexed>" // what is about to have an element assigned
 	meterCallee  = "<callee>"  // a function about to be called
 )
 
 func meter(tree syntax.Node) {
 	var nodes []syntax.Node
+	targets := map[syntax.Expr]bool{}
 	syntax.Walk(tree, func(node syntax.Node) bool {
 		if node != nil {
 			nodes = append(nodes, node)
+			noteTargets(node, targets)
 		}
 		return true
 	})
 	for _, node := range nodes {
 		for _, child := range children(node) {
-			if allocates(*child) {
+			if allocates(*child) && !targets[*child] {
 				*child = through(meterMade, *child)
 			}
 		}
 		meterOperation(node)
+	}
+}
+
+// noteTargets finds what only looks like a new value, as the a, b of a, b = b, a does. Parents must come first.
+func noteTargets(node syntax.Node, targets map[syntax.Expr]bool) {
+	switch node := node.(type) {
+	case *syntax.AssignStmt:
+		targets[node.LHS] = true
+	case *syntax.ForStmt:
+		targets[node.Vars] = true
+	case *syntax.ForClause:
+		targets[node.Vars] = true
+	case *syntax.ParenExpr, *syntax.ListExpr, *syntax.TupleExpr:
+		if targets[node.(syntax.Expr)] {
+			for _, child := range children(node) {
+				targets[*child] = true
+			}
+		}
 	}
 }
 
@@ -69,7 +91,7 @@ func children(node syntax.Node) (places []*syntax.Expr) {
 
 func allocates(e syntax.Expr) bool {
 	switch e := e.(type) {
-	case *syntax.SliceExpr, *syntax.DictExpr, *syntax.Comprehension, *syntax.LambdaExpr:
+	case *syntax.ListExpr, *syntax.TupleExpr, *syntax.SliceExpr, *syntax.DictExpr, *syntax.Comprehension, *syntax.LambdaExpr:
 		return true
 	case *syntax.BinaryExpr:
 		switch e.Op {
@@ -88,7 +110,16 @@ func meterOperation(node syntax.Node) {
 		if e.Op == syntax.STAR || e.Op == syntax.PERCENT {
 			e.X = through(meterOperand, e.X)
 		}
+	case *syntax.Comprehension:
+		if !e.Curly {
+			e.Body = through(meterKept, e.Body)
+		}
+	case *syntax.DictEntry:
+		e.Key, e.Value = through(meterKept, e.Key), through(meterKept, e.Value)
 	case *syntax.AssignStmt:
+		if target, ok := e.LHS.(*syntax.IndexExpr); ok {
+			target.X = through(meterIndexed, target.X)
+		}
 		if e.Op == syntax.STAR_EQ {
 			e.RHS = through(meterOperand, e.RHS)
 		} else if e.Op != syntax.EQ {
@@ -111,6 +142,8 @@ func (s *session) meters() starlark.StringDict {
 	return starlark.StringDict{
 		meterMade:    unary(meterMade, func(v starlark.Value) (starlark.Value, error) { return s.charge(v, nil) }),
 		meterOperand: unary(meterOperand, func(v starlark.Value) (starlark.Value, error) { return operand{v, s}, nil }),
+		meterKept:    unary(meterKept, s.keep),
+		meterIndexed: unary(meterIndexed, s.indexed),
 		meterCallee:  unary(meterCallee, s.callee),
 	}
 }
@@ -123,13 +156,42 @@ func (s *session) charge(value starlark.Value, err error) (starlark.Value, error
 		length, each = weigh(value, 0), 1
 	case starlark.String, starlark.Bytes:
 		each = 1
+	case *starlark.List, starlark.Tuple:
+		fixed = 32
 	case *starlark.Dict, *starlark.Set, *starlark.Function:
 		fixed, each = 512, 128
 	}
-	if s.spent += fixed + length*each; length > MaxElements || s.spent > MaxAllocation {
+	if err != nil {
+		return nil, err
+	}
+	if length > MaxElements {
 		return nil, ErrTooLarge
 	}
-	return value, err
+	return s.spend(fixed+length*each, value)
+}
+
+// What it costs to hold one more element, with the room that growing leaves spare.
+const (
+	listSlot = 48
+	dictSlot = 128
+)
+
+func (s *session) spend(bytes int64, value starlark.Value) (starlark.Value, error) {
+	if s.spent += bytes; s.spent > MaxAllocation {
+		return nil, ErrTooLarge
+	}
+	return value, nil
+}
+
+func (s *session) keep(element starlark.Value) (starlark.Value, error) {
+	return s.spend(listSlot, element)
+}
+
+func (s *session) indexed(holder starlark.Value) (starlark.Value, error) {
+	if _, grows := holder.(*starlark.Dict); grows {
+		return s.spend(dictSlot, holder)
+	}
+	return holder, nil
 }
 
 // callee wraps any built-in whose work can grow with its arguments.
@@ -139,8 +201,12 @@ func (s *session) callee(function starlark.Value) (starlark.Value, error) {
 		return function, nil
 	}
 	switch b.Name() {
-	case "len", "append", "pop", "get", "type", "add", "setdefault":
+	case "len", "pop", "get", "type":
 		return b, nil
+	case "append":
+		return s.spend(listSlot, b)
+	case "add", "setdefault":
+		return s.spend(dictSlot, b)
 	}
 	return starlark.NewBuiltin(b.Name(), func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 		weight := weigh(args, MaxElements)

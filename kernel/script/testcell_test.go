@@ -54,6 +54,8 @@ func TestScriptsThatGrowAreStopped(t *testing.T) {
 		"x = {}\nx[0] = x\nexpect(x, x)",
 		"x, kept = [0] * 1000000, []\nwhile True: kept.append(x[1:])",
 		"kept = []\nwhile True: kept.append({})",
+		"x = []\nwhile True: x = [x" + strings.Repeat(", x", 50) + "]",
+		"x = {}\nwhile True: x[0] = 0",
 		"random_words(1 << 30)",
 		"[0 for _ in range(1 << 40)]",
 	} {
