@@ -134,6 +134,16 @@ func (e *Environment) Withdraw(d *Definitions) {
 	}
 }
 
+// Known returns those of a unit's definitions whose names e defines in the same way:
+// as a macro, as a label, or otherwise.
+func (e *Environment) Known(d *Definitions) *Definitions {
+	known := &Definitions{bindings: maps.Clone(d.bindings), macros: maps.Clone(d.macros)}
+	maps.DeleteFunc(known.bindings, func(name string, _ binding) bool { return inherited{e, nil}.spelt(name).kind == unbound })
+	maps.DeleteFunc(known.macros, func(name string, _ []*macro) bool { return e.macros[name] == nil })
+	known.labels = slices.DeleteFunc(slices.Clone(d.labels), func(name string) bool { return e.labels[name] == nil })
+	return known
+}
+
 // Clone returns an independent copy.
 func (e *Environment) Clone() *Environment {
 	return &Environment{maps.Clone(e.bindings), maps.Clone(e.macros), maps.Clone(e.labels), maps.Clone(e.spellings), e.texts}

@@ -41,6 +41,18 @@ func (e *AccessError) Error() string {
 	return fmt.Sprintf("cannot %s 0x%08X, which is a null pointer or just past one", verb, e.Address)
 }
 
+// A Warden may refuse a program's loads and stores.
+type Warden interface {
+	// Watches reports whether it must see the stores, or the loads, in a range.
+	// The answer may change only for memory that has been written since the last snapshot.
+	Watches(r Range, stores bool) bool
+	// Admit returns the fault of an access, or nil to let it happen.
+	Admit(a Access) error
+}
+
+// SetWarden puts accesses to a warden. Call it before anything runs.
+func (m *Machine) SetWarden(w Warden) { m.warden = w }
+
 // Load reads 1, 2 or 4 bytes as a program would, at any alignment.
 func (m *Machine) Load(address, size uint32) (uint32, error) {
 	if err := m.labour(); err != nil {
@@ -143,6 +155,13 @@ func (m *Machine) reach(a *Access, known *translations) (*page, *Device, error) 
 	}
 	base := a.Address &^ pageMask
 	plain := base >= m.Map.NullGuard && !p.guarded && m.observed == nil
+	// The last word of a page may reach three bytes into the next.
+	if m.warden != nil && m.warden.Watches(Range{Start: base, Size: pageSize + 3}, a.Store) {
+		if err := m.warden.Admit(*a); err != nil {
+			return nil, nil, err
+		}
+		plain = false
+	}
 	for i := range m.Map.Devices {
 		d := &m.Map.Devices[i]
 		if a.Address-d.Start < d.Size {

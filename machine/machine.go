@@ -20,6 +20,8 @@ type Machine struct {
 	rules Rules
 	run   *Run
 
+	warden Warden // nil unless one is set
+
 	budget   int64  // instructions left before the executor must return
 	deadline int64  // the count at which budget reaches zero
 	frameSP  uint32 // the stack pointer on entry to the running subroutine

@@ -20,8 +20,12 @@ type Cell struct {
 	// Protected, if not nil, reports whether the cell is forbidden to replace a
 	// name. Its own label of that name draws a warning and is not exported: its
 	// data stays private to it, and its calls go to the notebook's subroutine.
+	// Nor may it put anything in the place of that name's data.
 	Protected func(name string) bool
 	Stop      <-chan struct{} // closing it interrupts the linking of a long unit; may be nil
+	// Shared, if not nil, picks the protected data of which the cell's own is taken
+	// to be a copy: its uses go to the notebook's.
+	Shared func(name string) bool
 }
 
 // A Change is a linked cell that is not yet part of the program.
@@ -108,7 +112,8 @@ func (c *Change) add(cell Cell) {
 		return
 	}
 	a := arrange(m, &l.target, cell.Run)
-	c.export(cell.Protected)
+	l.protected = cell.Protected
+	c.export(cell.Shared)
 	if l.bind(m, false); l.failed() {
 		return
 	}
@@ -134,7 +139,7 @@ func (p *Program) knows(name string) bool {
 }
 
 // export offers the cell's subroutines, data and entry name to other cells.
-func (c *Change) export(protected func(string) bool) {
+func (c *Change) export(shared func(string) bool) {
 	l, m := c.linking, c.module
 	for _, i := range m.unit.Labels {
 		own := m.labels[i]
@@ -144,11 +149,11 @@ func (c *Change) export(protected func(string) bool) {
 		older := l.newest(own.name())
 		switch {
 		case own.kind == CodeSymbol && older != nil && older.kind != CodeSymbol:
-		case protected == nil || !protected(own.name()):
+		case !l.protects(own.name()):
 			l.define(own.name(), own)
 			m.exports = append(m.exports, own)
 		case own.kind != CodeSymbol:
-			own.yields = own.kind == SubroutineSymbol
+			own.yields = own.kind == SubroutineSymbol || shared != nil && shared(own.name())
 			l.fail(diagnostic.Warningf(diagnostic.DuplicateLabel, "%s belongs to the notebook, and this cell cannot replace it", own.name()).
 				At(own.item.Place).Advisef("Give this one another name."))
 		}

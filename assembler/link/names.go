@@ -57,7 +57,12 @@ type linking struct {
 	settling  encoding         // kept for its buffer
 	stop      <-chan struct{}
 	problems  diagnostic.List
+	protected func(name string) bool // as in Cell
 }
+
+func (l *linking) protects(name string) bool { return l.protected != nil && l.protected(name) }
+
+func (l *linking) protectsData(p *piece) bool { return slices.ContainsFunc(p.dataNames(), l.protects) }
 
 func (p *Program) newLinking() *linking {
 	return &linking{
@@ -142,7 +147,7 @@ func (l *linking) touch(name string) (key string) {
 // meetWaits finds the awaited names that a cell defines as constants.
 func (l *linking) meetWaits(m *module) {
 	for _, wait := range l.stubs.waits {
-		if wait.Name == "" {
+		if wait.Name == "" || l.protects(wait.Name) {
 			continue
 		}
 		if value, ok := m.definitions().Constant(wait.Name); ok {
@@ -188,7 +193,7 @@ func (l *linking) follows(s *slot, own *label) bool {
 	case own.kind == SubroutineSymbol:
 		return s.owner != own.owner
 	}
-	return own.piece.gone || l.replaced[own.piece]
+	return own.yields || own.piece.gone || l.replaced[own.piece]
 }
 
 // resolve returns what a name stands for in one of a piece's sites.

@@ -81,7 +81,7 @@ func (c *Change) takeOver(block *piece) bool {
 	l := c.linking
 	block.placeAt(0)
 	for _, older := range l.namesakes(block) {
-		if l.replaced[older] || block.size > older.capacity || older.address%block.alignment != 0 || l.inUse(older) {
+		if l.replaced[older] || block.size > older.capacity || older.address%block.alignment != 0 || l.inUse(older) || l.protectsData(older) {
 			continue
 		}
 		block.placeAt(older.address)
@@ -134,7 +134,7 @@ func (c *Change) placeFixed(p *piece) {
 		l.fail(overlap(p))
 	}
 	for _, older := range l.atlas.overlapping(p.span()) {
-		if !older.gone && (older.kind == subroutinePiece || older.kind == sectionPiece && !older.fixed) {
+		if !older.gone && (older.kind == subroutinePiece || older.kind == sectionPiece && !older.fixed || l.protectsData(older)) {
 			l.fail(overlap(p))
 			return
 		}

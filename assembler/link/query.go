@@ -29,6 +29,12 @@ func (p *Program) holding(address uint32) (*piece, *slot) {
 	return holder, &holder.slots[i]
 }
 
+// HasCodeOrData reports whether any address in a range belongs to a unit that matches.
+func (p *Program) HasCodeOrData(address, size uint32, matches func(*assembler.Unit) bool) bool {
+	held := p.atlas.overlapping(span{start: int64(address), end: int64(address) + int64(size)})
+	return slices.ContainsFunc(held, func(holder *piece) bool { return matches(holder.module.unit) })
+}
+
 // stubAt returns the library routine or awaited name at an address.
 func (p *Program) stubAt(address uint32) (Symbol, bool) {
 	if address-p.target.Map.Library >= StubSpace {

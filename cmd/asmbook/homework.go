@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"strings"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
@@ -65,13 +67,14 @@ type gradeCommand struct {
 	Source      string   `arg:"" help:"The teacher's notebook."`
 	Submissions []string `arg:"" name:"submission" help:"Notebooks, source files, or folders of them."`
 	CSV         string   `name:"csv" placeholder:"FILE" help:"Write the marks for a spreadsheet."`
-	Gradescope  string   `placeholder:"FILE" help:"Write Gradescope's results.json, for one submission."`
+	Gradescope  string   `placeholder:"FILE" help:"Write Gradescope's results.json. With several submissions, each gets its own beside it, and FILE holds the best."`
 	Feedback    string   `placeholder:"DIR" help:"Write a page for each student in this folder."`
+	Reveal      bool     `help:"Show students the hidden checks that they failed."`
 	Seed        int64    `placeholder:"N" help:"Give random_words other numbers than the students saw."`
 }
 
 func (c gradeCommand) Run(ctx context.Context, t terminal) error {
-	submissions, err := c.find()
+	submissions, others, err := c.find()
 	if err != nil {
 		return err
 	}
@@ -79,7 +82,7 @@ func (c gradeCommand) Run(ctx context.Context, t terminal) error {
 	if err != nil {
 		return err
 	}
-	marker, err := marking.NewMarker(ctx, notebook, marking.Options{Folder: filepath.Dir(c.Source), Seed: uint64(c.Seed)})
+	marker, err := marking.NewMarker(ctx, notebook, marking.Options{Folder: filepath.Dir(c.Source), Seed: uint64(c.Seed), Reveal: c.Reveal})
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Source, err)
 	}
@@ -87,25 +90,21 @@ func (c gradeCommand) Run(ctx context.Context, t terminal) error {
 	if err != nil {
 		return err
 	}
-	if err := t.say("%s", marker.Summary(marks)); err != nil {
-		return err
+	if c.CSV != "" {
+		err = writeAs(c.CSV, marks, marker.CSV)
 	}
-	return writeIfAsked(c.CSV, marks, marker.CSV)
+	return errors.Join(t.say("%s", marker.Summary(marks, others)), err, c.chooseBest(t, marks))
 }
 
-func (c gradeCommand) find() ([]marking.Submission, error) {
-	submissions, err := marking.Find(c.Submissions, c.Source)
-	if err != nil {
-		return nil, err
-	}
-	if c.Gradescope != "" && len(submissions) > 1 {
-		return nil, usageError(fmt.Sprintf("--gradescope writes the result of one submission, and there are %d", len(submissions)))
+func (c gradeCommand) find() (submissions []marking.Submission, others []string, err error) {
+	if submissions, others, err = marking.Find(c.Submissions, c.Source); err != nil {
+		return nil, nil, err
 	}
 	inputs := []string{c.Source}
 	for _, submission := range submissions {
 		inputs = append(inputs, submission.Path)
 	}
-	return submissions, spare(inputs, c.CSV, c.Gradescope)
+	return submissions, others, spare(inputs, c.CSV, c.Gradescope)
 }
 
 func (c gradeCommand) mark(ctx context.Context, t terminal, marker *marking.Marker, submissions []marking.Submission) ([]marking.Mark, error) {
@@ -118,20 +117,50 @@ func (c gradeCommand) mark(ctx context.Context, t terminal, marker *marking.Mark
 	defer func() { _ = bar.Finish() }()
 	// Each submission drops a machine of a few megabytes, and little else is alive.
 	defer debug.SetGCPercent(debug.SetGCPercent(400))
-	pages := marking.FeedbackNames(submissions)
+	names := marking.FileNames(submissions)
 	return marker.MarkAll(ctx, submissions, func(i int, mark marking.Mark) error {
 		_ = bar.Add(1) // a bar that cannot be drawn is no reason to stop
-		if err := writeIfAsked(c.Gradescope, mark, marker.Gradescope); err != nil || c.Feedback == "" {
-			return err
+		if c.Feedback == "" && c.Gradescope == "" {
+			return nil
 		}
-		return writeIfAsked(filepath.Join(c.Feedback, pages[i]), mark, marker.Feedback)
+		feedback, err := marker.Feedback(ctx, mark)
+		if err == nil && c.Feedback != "" {
+			err = writeAs(filepath.Join(c.Feedback, names[i]+".html"), feedback, marking.Feedback.Page)
+		}
+		if err == nil && c.Gradescope != "" {
+			err = writeAs(c.resultsFile(names, i), feedback, marking.Feedback.Gradescope)
+		}
+		return err
 	})
 }
 
-func writeIfAsked[T any](path string, value T, format func(T) ([]byte, error)) error {
-	if path == "" {
+// resultsFile returns where one submission's results for Gradescope go.
+func (c gradeCommand) resultsFile(names []string, i int) string {
+	if len(names) == 1 {
+		return c.Gradescope
+	}
+	return strings.TrimSuffix(c.Gradescope, ".json") + "-" + names[i] + ".json"
+}
+
+// chooseBest gives Gradescope the one file that it reads, when a student has uploaded several.
+func (c gradeCommand) chooseBest(t terminal, marks []marking.Mark) error {
+	if c.Gradescope == "" || len(marks) == 1 {
 		return nil
 	}
+	best, submissions := 0, make([]marking.Submission, len(marks))
+	for i, mark := range marks {
+		if submissions[i] = mark.Submission; mark.Total() > marks[best].Total() {
+			best = i
+		}
+	}
+	path := c.resultsFile(marking.FileNames(submissions), best)
+	if err := writeAs(c.Gradescope, path, os.ReadFile); err != nil {
+		return err
+	}
+	return t.say("Gradescope reads one result, so %s is a copy of the best, %s. The others are beside it.", c.Gradescope, path)
+}
+
+func writeAs[T any](path string, value T, format func(T) ([]byte, error)) error {
 	data, err := format(value)
 	if err != nil {
 		return err

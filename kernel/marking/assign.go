@@ -120,6 +120,8 @@ func replaceRegions(source, kind, stub string) (text string, found bool, err err
 			return "", false, fmt.Errorf("has an END %s with no BEGIN %[1]s above it", kind)
 		case ends:
 			inside = false
+		case !inside && resembles(line, kind):
+			return "", false, fmt.Errorf("has the line %q; write BEGIN %s and END %[2]s just so, or students will see what lies between", strings.TrimSpace(line), kind)
 		case !inside:
 			kept = append(kept, line)
 		}
@@ -128,4 +130,14 @@ func replaceRegions(source, kind, stub string) (text string, found bool, err err
 		return "", false, fmt.Errorf("has a BEGIN %s with no END %[1]s below it", kind)
 	}
 	return strings.Join(kept, "\n"), found, nil
+}
+
+// resembles reports whether a line is a region's first but for case, spacing or a plural.
+func resembles(line, kind string) bool {
+	letters := func(text string) string {
+		words := strings.FieldsFunc(strings.ToUpper(text), func(r rune) bool { return !unicode.IsLetter(r) })
+		return strings.TrimSuffix(strings.Join(words, ""), "S")
+	}
+	isLabel := strings.HasSuffix(strings.TrimSpace(line), ":") && len(strings.Fields(line)) == 1
+	return !isLabel && letters(line) == letters("BEGIN"+kind)
 }

@@ -1,7 +1,6 @@
 package marking
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,26 +10,25 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"asmbook/assembler/link"
 	"asmbook/kernel/ipynb"
 	"asmbook/kernel/view"
 	"asmbook/kernel/workspace"
-	"asmbook/machine/linkage"
 )
 
 // Options adjusts marking.
 type Options struct {
 	Folder string // where the teacher's own cells find their files
 	Seed   uint64 // of random_words
+	Reveal bool   // feedback shows the hidden checks that failed
 }
 
 // A Marker marks submissions of one homework. It is safe for concurrent use.
 type Marker struct {
-	Tests   []Test
+	Tests   []*Test
 	machine string
 	options Options
 	steps   []step
-	terms   workspace.Terms
+	terms   *workspace.Terms
 }
 
 // A Test is a cell that earns all its points or none.
@@ -38,11 +36,15 @@ type Test struct {
 	ID     string
 	Points float64
 	Hidden bool // some of it is not in the students' copy
+
+	standsAlone bool // the solution passes what the students' copy has of it
 }
 
 // A step is one code cell, with what the teacher's own run taught about it.
 type step struct {
 	part
+	count int   // which names it in messages
+	test  *Test // nil unless it is one
 	limit int64 // on the runs of a teacher's cell, which may call an endless answer
 }
 
@@ -58,11 +60,13 @@ func NewMarker(ctx context.Context, notebook *ipynb.Notebook, options Options) (
 	}
 	m := &Marker{machine: t.Name, options: options}
 	for _, p := range parts {
+		s := step{part: p, count: len(m.steps) + 1}
 		if p.isTest() {
-			m.Tests = append(m.Tests, Test{p.id, p.points, p.guarded})
+			s.test = &Test{ID: p.id, Points: p.points, Hidden: p.guarded}
+			m.Tests = append(m.Tests, s.test)
 		}
 		if p.isTest() || p.isAnswer() || p.Type == ipynb.Code && strings.TrimSpace(p.Source) != "" && !p.Tagged("skip-execution") {
-			m.steps = append(m.steps, step{part: p})
+			m.steps = append(m.steps, s)
 		}
 	}
 	if len(m.Tests) == 0 {
@@ -74,32 +78,31 @@ func NewMarker(ctx context.Context, notebook *ipynb.Notebook, options Options) (
 // rehearse marks the teacher's own solution, and learns from it the terms for
 // answers and how long each cell takes.
 func (m *Marker) rehearse(ctx context.Context, solution work) error {
-	named, solved := m.namesOutsideSolutions(), map[string]bool{}
-	terms := workspace.Terms{Reserved: map[string]bool{}, Contracts: map[string]linkage.Header{}}
-	mark, err := m.play(ctx, solution, func(s *step, w *workspace.Workspace, count int, result workspace.Result) {
-		s.limit = workspace.AnswerLimit + 10*instructionsOf(result)
-		for _, symbol := range w.SymbolsOf(count) {
-			solved[symbol.Name] = solved[symbol.Name] || s.isAnswer()
-			terms.Reserved[symbol.Name] = !solved[symbol.Name]
-			if s.isAnswer() && symbol.Kind == link.SubroutineSymbol && named[symbol.Name] {
-				terms.Contracts[symbol.Name] = symbol.Contract
-			}
-		}
-	})
-	m.terms = terms
-	return cmp.Or(err, mark.shortfall())
+	m.terms = workspace.NewTerms(m.namesOutsideSolutions())
+	outcomes, err := m.play(ctx, sitting{work: solution, rehearsal: true})
+	if m.terms.Settle(); err != nil {
+		return err
+	}
+	if err := shortfall(outcomes); err != nil {
+		return err
+	}
+	outcomes, err = m.play(ctx, sitting{work: solution, public: true})
+	for _, o := range testsAmong(outcomes) {
+		o.Test.standsAlone = !o.Failed
+	}
+	return err
 }
 
 // shortfall explains why a solution does not earn full marks, if it does not.
-func (mark Mark) shortfall() error {
+func shortfall(outcomes []Outcome) error {
 	var failed []string
 	var reasons view.Blocks
-	for _, outcome := range mark.Outcomes {
-		if len(outcome.Errors) > 0 {
-			reasons = append(reasons, outcome.blocks())
+	for _, o := range outcomes {
+		if o.Failed {
+			reasons = append(reasons, o.Blocks)
 		}
-		if len(outcome.Errors) > 0 && outcome.Test != nil {
-			failed = append(failed, outcome.ID)
+		if o.Failed && o.Test != nil {
+			failed = append(failed, o.ID)
 		}
 	}
 	if len(failed) > 0 {
@@ -124,15 +127,6 @@ func (m *Marker) namesOutsideSolutions() map[string]bool {
 	return named
 }
 
-func instructionsOf(result workspace.Result) (total int64) {
-	for _, block := range result.Blocks {
-		if summary, ok := block.(view.Summary); ok {
-			total += int64(summary.Instructions)
-		}
-	}
-	return total
-}
-
 // Maximum is the total of a submission that passes every test.
 func (m *Marker) Maximum() (total float64) {
 	for _, test := range m.Tests {
@@ -142,7 +136,7 @@ func (m *Marker) Maximum() (total float64) {
 }
 
 // MarkAll marks submissions on every processor, and hands each mark to done,
-// from any goroutine. The marks that it returns have no Outcomes, which a whole
+// from any goroutine. The marks that it returns cannot give feedback: a whole
 // class's would be too large to keep.
 func (m *Marker) MarkAll(ctx context.Context, submissions []Submission, done func(index int, mark Mark) error) ([]Mark, error) {
 	marks := make([]Mark, len(submissions))
@@ -167,71 +161,15 @@ func (m *Marker) Mark(ctx context.Context, submission Submission) (Mark, error) 
 	if ctx.Err() != nil {
 		return Mark{}, ctx.Err()
 	}
-	answers, err := submission.read()
-	if err != nil {
-		return Mark{Submission: submission, Points: make([]float64, len(m.Tests)), Notes: []string{err.Error()}}, nil
+	mark := Mark{Submission: submission, Points: make([]float64, len(m.Tests))}
+	if mark.work, mark.refusal = submission.read(); mark.refusal != nil {
+		mark.Notes = []string{mark.refusal.Error()}
+		return mark, nil
 	}
-	mark, err := m.play(ctx, answers, func(*step, *workspace.Workspace, int, workspace.Result) {})
-	mark.Submission = submission
-	for _, outcome := range mark.Outcomes {
-		outcome.withholdSource()
+	outcomes, err := m.play(ctx, sitting{work: mark.work})
+	for i, o := range testsAmong(outcomes) {
+		mark.Points[i] = o.Earned()
 	}
+	mark.outcomes, mark.Notes = outcomes, notesOn(outcomes)
 	return mark, err
-}
-
-// play runs the teacher's notebook with a student's answers.
-func (m *Marker) play(ctx context.Context, answers work, after func(*step, *workspace.Workspace, int, workspace.Result)) (mark Mark, err error) {
-	w, err := workspace.New(workspace.Options{Machine: m.machine, Folder: m.options.Folder, Marking: true, Seed: m.options.Seed})
-	for i := 0; i < len(m.steps) && err == nil; i++ {
-		s := &m.steps[i]
-		request := workspace.Request{Code: s.Source, Count: i + 1, Limit: s.limit}
-		if s.isAnswer() {
-			var found bool
-			if request.Code, found = m.answerAt(i, answers, &mark); !found {
-				continue
-			}
-			request.Answer = &m.terms
-		}
-		result := w.Execute(ctx, request)
-		after(s, w, request.Count, result)
-		m.record(&mark, s, request, result)
-		err = ctx.Err()
-	}
-	return mark, err
-}
-
-// answerAt returns the code for an answer cell. A source file stands for each
-// stretch of them, since it may need what the teacher defines in between.
-func (m *Marker) answerAt(index int, answers work, mark *Mark) (code string, found bool) {
-	s := m.steps[index]
-	if answers.cells == nil {
-		return answers.file, index == 0 || !m.steps[index-1].isAnswer()
-	}
-	switch code, found = answers.cells[s.id]; {
-	case !found:
-		mark.Notes = append(mark.Notes, s.id+": the cell is missing")
-	case strings.TrimSpace(code) == "" || strings.TrimSpace(code) == strings.TrimSpace(s.public):
-		mark.Notes = append(mark.Notes, s.id+": not answered")
-	}
-	return code, found
-}
-
-func (m *Marker) record(mark *Mark, s *step, request workspace.Request, result workspace.Result) {
-	outcome := Outcome{Result: result, ID: s.id, Count: request.Count}
-	switch {
-	case s.isAnswer():
-		outcome.Source = request.Code
-	case s.isTest():
-		outcome.Test = &m.Tests[len(mark.Points)]
-		mark.Points = append(mark.Points, outcome.earned())
-	case len(result.Errors) == 0:
-		return
-	default:
-		// Students do not need it, but it is what a teacher wants to see when the solution fails.
-		mark.Outcomes = append(mark.Outcomes, Outcome{Result: result, Count: request.Count})
-		return
-	}
-	if mark.Outcomes = append(mark.Outcomes, outcome); len(result.Errors) > 0 {
-		mark.Notes = append(mark.Notes, s.id+": "+string(outcome.cause()))
-	}
 }

@@ -1,7 +1,10 @@
 package marking
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"asmbook/kernel/view"
 	"asmbook/kernel/workspace"
@@ -11,52 +14,86 @@ import (
 // A Mark is how one submission did.
 type Mark struct {
 	Submission
-	Points   []float64 // for each test
-	Notes    []string  // why points were lost
-	Outcomes []Outcome
+	Points []float64 // for each test
+	Notes  []string  // why points were lost, for the teacher
+
+	work     work
+	refusal  error // why the file could not be read
+	outcomes []Outcome
 }
 
-// An Outcome is what an answer or a test showed.
+// An Outcome is what one cell showed.
 type Outcome struct {
-	workspace.Result
-	ID     string
+	ID     string // empty for a cell of the teacher's that is no test
 	Count  int    // which names the cell in messages
 	Source string // of an answer
-	Test   *Test  // nil for an answer
+	Test   *Test  // nil unless it is one
+	Failed bool
+	Why    string // in a few words
+	Blocks view.Blocks
+
+	cause diagnostic.Name // the error or finding that failed a test's call, if one did
 }
 
-func (o Outcome) blocks() view.Blocks {
-	return append(slices.Clone(o.Blocks), view.Diagnostics(o.Errors))
+// take fills in the outcome from its cell's result.
+func (o *Outcome) take(result workspace.Result) {
+	o.Blocks = append(result.Blocks, view.Diagnostics(result.Errors))
+	if o.Failed = len(result.Errors) > 0; !o.Failed {
+		return
+	}
+	switch first := result.Errors[0]; {
+	case o.Test == nil && first.Place.Cell == o.Count:
+		o.Why = fmt.Sprintf("%s at line %d", first.Name, first.Place.Line)
+	case first.Name != diagnostic.TestFailed:
+		o.Why = string(first.Name)
+	default:
+		reason, _, _ := strings.Cut(strings.TrimPrefix(first.Message, "the test stopped: "), "; ") // advice follows
+		o.cause = causeAmong(result.Blocks)
+		o.Why = cmp.Or(string(o.cause), fmt.Sprintf("%.80s", reason))
+	}
 }
 
-func (o Outcome) earned() float64 {
-	if o.Test == nil || len(o.Errors) > 0 {
+// causeAmong names an error that stopped a call, else a finding, else nothing.
+func causeAmong(blocks []view.Block) diagnostic.Name {
+	for _, block := range blocks {
+		if list, ok := block.(view.Diagnostics); ok && len(list) > 0 {
+			return cmp.Or(diagnostic.List(list).FirstError(), list[0]).Name
+		}
+	}
+	return ""
+}
+
+// Earned returns a test's points if it passed.
+func (o Outcome) Earned() float64 {
+	if o.Test == nil || o.Failed {
 		return 0
 	}
 	return o.Test.Points
 }
 
-// withholdSource keeps an error in a test's script from quoting a line that may be hidden.
-func (o Outcome) withholdSource() {
-	for _, problem := range o.Errors {
-		if o.Test != nil && o.Test.Hidden && problem.Place.Cell == o.Count {
-			problem.Place = diagnostic.Place{}
+// notesOn gives each reason once, after the cells that it applies to. Answers
+// come first, since what is wrong with them explains the tests.
+func notesOn(outcomes []Outcome) (notes []string) {
+	var reasons []string
+	cells := map[string][]string{}
+	for _, tests := range []bool{false, true} {
+		for _, o := range outcomes {
+			if o.ID != "" && o.Why != "" && tests == (o.Test != nil) {
+				if cells[o.Why] = append(cells[o.Why], o.ID); len(cells[o.Why]) == 1 {
+					reasons = append(reasons, o.Why)
+				}
+			}
 		}
 	}
+	for _, why := range reasons {
+		notes = append(notes, strings.Join(cells[why], ", ")+": "+why)
+	}
+	return notes
 }
 
-// cause names what went wrong: an error that stopped a call, else a finding, else the cell's own error.
-func (o Outcome) cause() diagnostic.Name {
-	var problems diagnostic.List
-	for _, block := range o.Blocks {
-		if list, ok := block.(view.Diagnostics); ok && o.Test != nil {
-			problems = append(problems, list...)
-		}
-	}
-	if fault := problems.FirstError(); fault != nil {
-		return fault.Name
-	}
-	return append(problems, o.Errors...)[0].Name
+// testsAmong returns the outcomes of the tests, which are in the order of Marker.Tests.
+func testsAmong(outcomes []Outcome) []Outcome {
+	return slices.DeleteFunc(slices.Clone(outcomes), func(o Outcome) bool { return o.Test == nil })
 }
 
 // Total adds up the points.

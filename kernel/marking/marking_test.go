@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -82,7 +83,8 @@ func TestShippedTestsCatchTheUsualMistakes(t *testing.T) {
 				answer.Source = strings.ReplaceAll(answer.Source, old, strings.ReplaceAll(replacement, "; ", "\n"))
 			}
 			mark := submit(t, markerOf(t, must(ipynb.ReadFile(path)), ""), "wrong.ipynb", must(wrong.Bytes()))
-			if len(mark.Notes) == 0 || mark.Notes[0] != test+": "+heading[2] {
+			cause := strings.Replace(heading[2], "test-failed", " failed", 1)
+			if len(mark.Notes) == 0 || !strings.HasPrefix(mark.Notes[0], test) || !strings.HasSuffix(mark.Notes[0], cause) {
 				t.Errorf("it earns %v, with the notes %q", mark.Points, mark.Notes)
 			}
 		})
@@ -179,6 +181,8 @@ func TestEachBadFileGetsAReason(t *testing.T) {
 		"huge.s":      {make([]byte, 16<<20+1), 0, "too-large"},
 		"empty.ipynb": {nil, 0, "empty"},
 		"cut.ipynb":   {[]byte(`{"cells": [`), 0, "damaged"},
+		"twice.ipynb": {must(notebookOf("cortex-m", answer("a2", "next: BX LR"), answer("a2", rightNext), answer("a1", rightScale), answer("a1", "")).Bytes()), 1.5, ""},
+		"typo.s":      {[]byte("\nnext: MOVE R0"), 0, "the file: unknown-instruction at line 2"},
 		"half.ipynb":  {must(notebookOf("cortex-m", answer("a2", rightNext)).Bytes()), 0.5, "a1: the cell is missing"},
 	} {
 		mark := submit(t, m, name, c.content)
@@ -196,6 +200,7 @@ func TestATeachersMistakesAreNamed(t *testing.T) {
 		"needs a number of points":             {test("t", "-1", "")},
 		"no END SOLUTION":                      {answer("a", "@ BEGIN SOLUTION")},
 		"no BEGIN HIDDEN TESTS":                {test("t", "1", "# BEGIN HIDEN TESTS\n# END HIDDEN TESTS")},
+		"write BEGIN HIDDEN TESTS":             {test("t", "1", "# Begin hidden test\n# End hidden test")},
 		`needs "solution": true`:               {given("@ BEGIN SOLUTION\n@ END SOLUTION")},
 	} {
 		if _, err := NewMarker(t.Context(), notebookOf("cortex-m", cells...), Options{}); err == nil || !strings.Contains(err.Error(), says) {
@@ -237,19 +242,16 @@ func TestReportsKeepTextAsTextAndSecretsSecret(t *testing.T) {
 	if diff := cmp.Diff("submission,scale,next,total\n\"'=sum,1.s\",1,0,1\n", string(must(m.CSV([]Mark{mark})))); diff != "" {
 		t.Error(diff)
 	}
-	page := string(must(m.Feedback(mark)))
-	if strings.Contains(page, "<script>") || strings.Contains(page, "asm.STEP") || strings.Contains(page, "helper") || !strings.Contains(page, "next(41)") {
+	feedback := must(m.Feedback(t.Context(), mark))
+	if page := string(must(feedback.Page())); strings.Contains(page, "<script>") || strings.Contains(page, "helper") || !strings.Contains(page, "A hidden check failed") {
 		t.Errorf("the feedback is\n%s", page)
 	}
-	if page := string(must(m.Feedback(submit(t, m, "half.s", []byte(rightScale))))); strings.Contains(page, "asm.STEP") {
-		t.Errorf("the feedback quotes a hidden test:\n%s", page)
-	}
 	var results gradescopeResults
-	if err := json.Unmarshal(must(m.Gradescope(mark)), &results); err != nil {
+	if err := json.Unmarshal(must(feedback.Gradescope()), &results); err != nil {
 		t.Fatal(err)
 	}
 	first, second := results.Tests[0], results.Tests[1]
-	if results.Score != "1" || results.Output != "" || first.Status != "passed" || first.Visibility != "visible" || second.MaxScore != 0.5 || second.Visibility != "after_published" {
+	if results.Score != "1" || results.Output != "Marked =sum,1.s" || first.Status != "passed" || first.Visibility != "visible" || second.MaxScore != 0.5 || second.Visibility != "after_published" {
 		t.Errorf("the results are %+v", results)
 	}
 }
@@ -273,5 +275,47 @@ func TestAnAnswerReplacesAPlaceholderButNotTheTeachersMain(t *testing.T) {
 	const forged = "BL main\nB .\nmain: MOV R0, #'b'\nB putchar"
 	if right, cheat := submit(t, m, "right.s", []byte(rightNext)), submit(t, m, "cheat.s", []byte(forged)); right.Total() != 1 || cheat.Total() != 0 {
 		t.Errorf("the right answer has the notes %q, and the forged one %q", right.Notes, cheat.Notes)
+	}
+}
+
+func TestFeedbackHasHiddenChecksOnlyIfRevealed(t *testing.T) {
+	notebook := notebookOf("cortex-m", answer("a", rightNext), test("t", "1",
+		"cases = [5]\n# BEGIN HIDDEN TESTS\ncases.append(31337)\n# END HIDDEN TESTS\nfor n in cases:\n  expect(asm.next(n), n + 1)"))
+	for _, reveal := range []bool{false, true} {
+		m := must(NewMarker(t.Context(), notebook, Options{Reveal: reveal}))
+		for source, public := range map[string]string{"next: BX LR": "next(5)", "next: MOV R0, #6\nBX LR": "", "next: ADD R4, R0, #1\nMOV R0, R4\nBX LR": "clobbered-register"} {
+			feedback := must(m.Feedback(t.Context(), submit(t, m, "work.s", []byte(source))))
+			for _, shown := range []string{string(must(feedback.Page())), string(must(feedback.Gradescope()))} {
+				if strings.Contains(shown, "3133") != reveal || !strings.Contains(shown, public) {
+					t.Errorf("with Reveal %v, %q is shown\n%s", reveal, source, shown)
+				}
+			}
+		}
+	}
+}
+
+// In each section of the file, cells follow lines such as "--- given". Each
+// "--- earns N: why" is a source file that is handed in.
+func TestAnswersKeepToTheirOwnPart(t *testing.T) {
+	for _, section := range must(txtar.ParseFile("testdata/terms.txtar")).Files {
+		t.Run(section.Name, func(t *testing.T) {
+			machine, _, _ := strings.Cut(section.Name, ":")
+			notebook := notebookOf(machine)
+			for i, piece := range strings.Split("\n"+string(section.Data), "\n--- ")[1:] {
+				switch heading, source, _ := strings.Cut(piece, "\n"); heading {
+				case "given":
+					notebook.Cells = append(notebook.Cells, given(source))
+				case "solution":
+					notebook.Cells = append(notebook.Cells, answer(strconv.Itoa(i), source))
+				case "test":
+					notebook.Cells = append(notebook.Cells, test(strconv.Itoa(i), "1", source))
+				default:
+					mark := submit(t, markerOf(t, notebook, "testdata"), "work.s", []byte(source))
+					if !strings.HasPrefix(heading, "earns "+formatPoints(mark.Total())+":") {
+						t.Errorf("%s, but it earned %v: %q", heading, mark.Points, mark.Notes)
+					}
+				}
+			}
+		})
 	}
 }

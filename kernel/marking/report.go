@@ -3,7 +3,6 @@ package marking
 import (
 	"bytes"
 	"encoding/csv"
-	"encoding/json"
 	"fmt"
 	"math"
 	"strconv"
@@ -56,7 +55,8 @@ func asText(field string) string {
 }
 
 // Summary returns the marks, with the reasons for them, as a table for a terminal.
-func (m *Marker) Summary(marks []Mark) string {
+// It names the other files that were found, since one may be a student's work.
+func (m *Marker) Summary(marks []Mark, others []string) string {
 	rows := m.sheet(marks)
 	table := view.Table{Limit: len(marks)}
 	for i, heading := range append(rows[0], "notes") {
@@ -73,64 +73,18 @@ func (m *Marker) Summary(marks []Mark) string {
 			full++
 		}
 	}
-	return fmt.Sprintf("%s\nMarked %s out of %s: the mean is %.1f, and %d earned full marks.",
-		view.Text(table), view.Count(len(marks), "submission"), formatPoints(m.Maximum()), sum/float64(len(marks)), full)
+	return fmt.Sprintf("%s\nMarked %s out of %s: the mean is %.1f, and %d earned full marks.%s",
+		view.Text(table), view.Count(len(marks), "submission"), formatPoints(m.Maximum()), sum/float64(len(marks)), full, leftOut(others))
 }
 
-// gradescopeResults is the results.json of Gradescope's autograder specification.
-type gradescopeResults struct {
-	Score  json.Number      `json:"score"`
-	Output string           `json:"output"`
-	Tests  []gradescopeTest `json:"tests"`
-}
-
-type gradescopeTest struct {
-	Name       string  `json:"name"`
-	Score      float64 `json:"score"`
-	MaxScore   float64 `json:"max_score"`
-	Status     string  `json:"status"`
-	Output     string  `json:"output"`
-	Visibility string  `json:"visibility"`
-}
-
-// Gradescope returns one mark as Gradescope's results.json. A test with hidden
-// checks stays hidden until the marks are published, since its failures would give them away.
-func (m *Marker) Gradescope(mark Mark) ([]byte, error) {
-	results := gradescopeResults{Score: json.Number(formatPoints(mark.Total()))}
-	for i, test := range m.Tests {
-		entry := gradescopeTest{Name: test.ID, Score: mark.Points[i], MaxScore: test.Points, Status: "failed", Visibility: "visible"}
-		if test.Hidden {
-			entry.Visibility = "after_published"
-		}
-		results.Tests = append(results.Tests, entry)
+func leftOut(files []string) string {
+	const most = 10
+	if len(files) == 0 {
+		return ""
 	}
-	general, next := mark.publicNotes(m), 0
-	for _, outcome := range mark.Outcomes {
-		switch {
-		case outcome.Test != nil:
-			if results.Tests[next].Output = view.Text(outcome.blocks()); len(outcome.Errors) == 0 {
-				results.Tests[next].Status = "passed"
-			}
-			next++
-		case outcome.ID != "" && len(outcome.Errors) > 0:
-			general = append(general, view.Text(view.Diagnostics(outcome.Errors)))
-		}
+	text := fmt.Sprintf("\nLeft out %s, not .ipynb, .s or .asm: %s", view.Count(len(files), "file"), strings.Trim(fmt.Sprintf("%q", files[:min(len(files), most)]), "[]"))
+	if len(files) > most {
+		return text + " …"
 	}
-	results.Output = strings.Join(general, "\n")
-	data, err := json.MarshalIndent(results, "", "  ")
-	return append(data, '\n'), err
-}
-
-// publicNotes leaves out the notes on tests with hidden checks.
-func (mark Mark) publicNotes(m *Marker) (notes []string) {
-	hidden := map[string]bool{}
-	for _, test := range m.Tests {
-		hidden[test.ID] = test.Hidden
-	}
-	for _, note := range mark.Notes {
-		if id, _, _ := strings.Cut(note, ": "); !hidden[id] {
-			notes = append(notes, note)
-		}
-	}
-	return notes
+	return text
 }

@@ -20,21 +20,24 @@ type Submission struct {
 	Name string // the file's name, with as many of its folders as it takes to tell it from the others
 }
 
-// Find lists the files, and the notebooks and source files within the folders.
-// It leaves out any that it comes upon at the path skip.
-func Find(paths []string, skip string) ([]Submission, error) {
-	var found []Submission
+// Find lists the files, and the notebooks and source files within the folders. A
+// folder with none is a submission itself, so that it gets a row. Find leaves out
+// any file that it comes upon at the path skip, and returns those of other kinds apart.
+func Find(paths []string, skip string) (found []Submission, others []string, err error) {
 	skip, _ = filepath.Abs(skip) // if this fails, so does it below
 	seen := map[string]bool{}
 	for _, given := range paths {
-		files, err := filesAt(given)
+		files, more, err := filesAt(given)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
+		}
+		if others = append(others, more...); len(files) == 0 {
+			files = []string{given}
 		}
 		for _, file := range files {
 			absolute, err := filepath.Abs(file)
 			if err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 			if !seen[absolute] && (file == given || absolute != skip) {
 				seen[absolute], found = true, append(found, Submission{Path: absolute})
@@ -42,15 +45,15 @@ func Find(paths []string, skip string) ([]Submission, error) {
 		}
 	}
 	if len(found) == 0 {
-		return nil, errors.New("there is no .ipynb, .s or .asm file to mark in " + strings.Join(paths, ", "))
+		return nil, nil, errors.New("there is nothing to mark but the teacher's own notebook in " + strings.Join(paths, ", "))
 	}
 	nameApart(found)
-	return found, nil
+	return found, others, nil
 }
 
-func filesAt(path string) (files []string, err error) {
+func filesAt(path string) (files, others []string, err error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return []string{path}, err
+		return []string{path}, nil, err
 	}
 	// The separator makes WalkDir follow the path if it is itself a link.
 	root := path + string(filepath.Separator)
@@ -62,12 +65,15 @@ func filesAt(path string) (files []string, err error) {
 		switch litter := file != root && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "__MACOSX"); {
 		case litter && entry.IsDir():
 			return fs.SkipDir
-		case !litter && !entry.IsDir() && slices.Contains([]string{".ipynb", ".s", ".asm"}, strings.ToLower(filepath.Ext(file))):
+		case litter || entry.IsDir():
+		case slices.Contains([]string{".ipynb", ".s", ".asm"}, strings.ToLower(filepath.Ext(file))):
 			files = append(files, file)
+		default:
+			others = append(others, file)
 		}
 		return nil
 	})
-	return files, err
+	return files, others, err
 }
 
 // nameApart gives each submission the shortest ending of its path that is no other's.
@@ -92,13 +98,17 @@ func nameApart(submissions []Submission) {
 
 // work is what a student wrote.
 type work struct {
-	cells map[string]string // by grade_id; nil for a source file
+	cells map[string][]string // by grade_id; nil for a source file
 	file  string
 }
 
 func (s Submission) read() (work, error) {
-	// Opening a named pipe would wait for ever.
-	if info, err := os.Stat(s.Path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+	switch info, err := os.Stat(s.Path); {
+	case err != nil:
+		return work{}, errors.Unwrap(err)
+	case info.IsDir():
+		return work{}, errors.New("no .ipynb, .s or .asm file was found in this folder")
+	case !info.Mode().IsRegular(): // opening a named pipe would wait for ever
 		return work{}, errors.New("it is not an ordinary file")
 	}
 	file, err := os.Open(s.Path)
@@ -130,11 +140,11 @@ func readSource(file io.Reader) (work, error) {
 	return work{file: text}, nil
 }
 
-// workIn takes the last of any cells that share a grade_id, as nbgrader does.
 func workIn(notebook *ipynb.Notebook) work {
-	cells := map[string]string{}
+	cells := map[string][]string{}
 	for _, cell := range notebook.Cells {
-		cells[roleOf(cell).id] = cell.Source
+		id := roleOf(cell).id
+		cells[id] = append(cells[id], cell.Source)
 	}
 	return work{cells: cells}
 }

@@ -101,7 +101,7 @@ func (e *execution) assemble(source assembler.Source, id string) (assembly, diag
 			a.replaces = append(a.replaces, p)
 		}
 	}
-	options := assembler.Options{Environment: e.environment, Files: e.includable(), Directory: path.Dir(source.File), Partial: true, Stop: e.ctx.Done()}
+	options := assembler.Options{Environment: e.inherited(), Files: e.includable(), Directory: path.Dir(source.File), Partial: true, Stop: e.ctx.Done()}
 	for _, p := range a.replaces {
 		options.Withdrawn = append(options.Withdrawn, p.definitions)
 	}
@@ -111,7 +111,7 @@ func (e *execution) assemble(source assembler.Source, id string) (assembly, diag
 	}
 	a.Change, more = e.program.Link(link.Cell{
 		Unit: a.unit, ID: id, Deleted: slices.DeleteFunc(idsOf(a.replaces), func(other string) bool { return other == id }),
-		Define: e.define, Run: e.runAsWritten, Alias: e.aliases(a.unit), Protected: e.protects, Stop: e.ctx.Done(),
+		Define: e.define, Run: e.runAsWritten, Alias: e.aliases(a.unit), Protected: e.protects, Shared: e.shares, Stop: e.ctx.Done(),
 	})
 	if problems.FirstError() != nil {
 		return a, withUndefined(problems, more, mayAwait(a.unit))
@@ -123,14 +123,14 @@ func (e *execution) assemble(source assembler.Source, id string) (assembly, diag
 }
 
 // aliases looks register aliases up as they will be once a unit is adopted.
-func (s *session) aliases(unit *assembler.Unit) func(string) (assembler.Register, bool) {
+func (e *execution) aliases(unit *assembler.Unit) func(string) (assembler.Register, bool) {
 	own := &assembler.Environment{}
 	own.Adopt(unit.Definitions)
 	return func(name string) (assembler.Register, bool) {
 		if register, ok := own.Alias(name); ok {
 			return register, true
 		}
-		return s.environment.Alias(name)
+		return e.inherited().Alias(name)
 	}
 }
 
@@ -145,7 +145,7 @@ func (e *execution) runSource(source assembler.Source, id string, preparations [
 	if err := e.apply(a.Change, a.replaces); err != nil {
 		return err
 	}
-	e.adopt(source, part{id, a.unit.Definitions})
+	e.adopt(source, id, a)
 	summary := summaryOf(a.Change)
 	if !a.Runs {
 		e.show(summary)
@@ -195,11 +195,14 @@ func (e *execution) apply(change *link.Change, replaced []part) error {
 }
 
 // adopt remembers what a source has defined, for later cells and for its withdrawal.
-func (e *execution) adopt(source assembler.Source, p part) {
-	e.environment.Adopt(p.definitions)
-	e.keepAuthority(p.definitions)
-	if p.id != "" {
-		e.parts[e.request.CellID] = append(e.parts[e.request.CellID], p)
+func (e *execution) adopt(source assembler.Source, id string, a assembly) {
+	if e.proctor != nil {
+		e.environment.Adopt(e.proctor.receive(a, e.request.Answer))
+	} else {
+		e.environment.Adopt(a.unit.Definitions)
+	}
+	if id != "" {
+		e.parts[e.request.CellID] = append(e.parts[e.request.CellID], part{id, a.unit.Definitions})
 	}
 	e.latest = diagnostic.Place{File: source.File, Cell: source.Cell}
 	if source.File == "" {

@@ -19,9 +19,9 @@ type Request struct {
 	Deleted []string // the IDs of cells whose definitions are withdrawn
 	Console Console
 	Limit   int64 // if not 0, no run in the cell takes more instructions
-	// Answer, if not nil, marks a student's cell in a teacher's notebook. Its %
-	// lines are dropped, it reaches no file, and it is held to these terms.
-	Answer *Terms
+	// Answer marks a student's cell in a teacher's notebook. Its % lines are
+	// dropped, it reaches no file, and it is held to Options.Terms, which must be set.
+	Answer bool
 }
 
 // A Result is what a cell shows, and how it ended.
@@ -89,7 +89,7 @@ func (e *execution) execute() error {
 	for _, id := range e.request.Deleted {
 		e.withdraw(id, nil)
 	}
-	if topic, ok := question(e.request.Code); ok && e.request.Answer == nil {
+	if topic, ok := question(e.request.Code); ok && !e.request.Answer {
 		return e.help(topic)
 	}
 	problems := e.split()
@@ -123,7 +123,7 @@ func (e *execution) execute() error {
 }
 
 func (e *execution) split() (problems diagnostic.List) {
-	e.cell, problems = splitter{e.comments(), e.request.Count, e.request.Answer != nil, commandTable()}.split(withOwnMarkers(e.request.Code, e.target.Comment))
+	e.cell, problems = splitter{e.comments(), e.request.Count, e.request.Answer, commandTable()}.split(withOwnMarkers(e.request.Code, e.target.Comment))
 	return problems
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 func (e *execution) reset(string) error {
-	e.session = newSession(e.target, e.mounted())
+	e.session = e.newSession(e.target)
 	e.show(view.Notice("Reset: all definitions, registers and memory are as new."))
 	return nil
 }
@@ -31,7 +31,7 @@ func (e *execution) chooseMachine(name string) error {
 		e.show(view.Notice("The machine is `" + t.Name + "` (" + t.Title + ")."))
 		return nil
 	}
-	e.session, e.convention = newSession(t, e.mounted()), t.Conventions()[0]
+	e.session, e.convention = e.newSession(t), t.Conventions()[0]
 	e.show(view.Notice("Started afresh on `" + t.Name + "` (" + t.Title + "), with the convention `" + e.convention.Name + "`."))
 	return nil
 }

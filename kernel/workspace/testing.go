@@ -29,7 +29,7 @@ func (e *execution) test() error {
 		return err
 	}
 	test := script.Test{Source: scriptText(e.cell.code), Cell: e.request.Count, Seed: e.options.Seed, Output: e.terminal, Patience: patience}
-	if e.options.Marking {
+	if e.options.Terms != nil {
 		test.Patience = CallLimit / 10
 	}
 	var report script.Report

@@ -5,7 +5,6 @@ package workspace
 
 import (
 	"cmp"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -26,7 +25,7 @@ type Options struct {
 	Convention string // as %convention takes it; if empty, the machine's default
 	Limit      int64  // on the instructions of a run; 0 means DefaultLimit
 	Folder     string // the only folder whose files cells may reach; if empty, they reach none
-	Marking    bool   // some cells will be answers: see Request.Answer
+	Terms      *Terms // if not nil, some cells will be answers: see Request.Answer
 	Seed       uint64 // of random_words in tests
 }
 
@@ -57,7 +56,7 @@ type session struct {
 	texts       cellTexts
 	latest      diagnostic.Place // the cell or file that was assembled last
 
-	teacher authority
+	proctor *proctor // nil unless a submission is being marked
 
 	edited, unexportable bool // a command has changed the machine; top-level code has run since
 
@@ -75,7 +74,7 @@ func New(options Options) (*Workspace, error) {
 		return nil, err
 	}
 	w := &Workspace{options: options, settings: settings{t.Conventions()[0], cmp.Or(options.Limit, DefaultLimit)}}
-	w.session = newSession(t, w.mounted())
+	w.session = w.newSession(t)
 	if w.convention, err = w.parseConvention(options.Convention); err != nil {
 		return nil, err
 	}
@@ -98,12 +97,15 @@ func notAmong(kind, name string, choices []string) *diagnostic.Diagnostic {
 	return d
 }
 
-func newSession(t *target.Target, files fs.FS) *session {
+func (w *Workspace) newSession(t *target.Target) *session {
 	s := &session{
-		target: t, machine: t.NewMachine(files), program: link.New(t.Link()),
+		target: t, machine: t.NewMachine(w.mounted()), program: link.New(t.Link()),
 		environment: &assembler.Environment{}, parts: map[string][]part{},
 	}
 	s.machine.SetGuide(s.program) // the library can be called before any cell has code
+	if w.options.Terms != nil {
+		s.invigilate(w.options.Terms)
+	}
 	return s
 }
 

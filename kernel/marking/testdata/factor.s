@@ -1,0 +1,2 @@
+.data
+factor: .word 3
