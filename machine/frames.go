@@ -6,7 +6,9 @@ type Rules struct {
 	Preserved RegSet // those that any promise may preserve, without the stack pointer
 	Dangerous RegSet
 	Alignment uint32 // of the stack pointer at a call; 0 for any
-	Promise   func(entry uint32) Promise
+	// Luck is how many instructions of a run are watched for mistakes that change no value.
+	Luck    int64
+	Promise func(entry uint32) Promise
 	// Named returns the registers that the source of a pseudo-instruction names. Its expansion may use others.
 	Named func(pc uint32) RegSet
 }
@@ -128,7 +130,7 @@ func (m *Machine) leave(op *step) {
 		changed |= RegSet(bit(m.R[r] != f.Regs[r])) << r
 	}
 	broken := changed&f.Preserved | f.Blind | f.MustSet&^touched | op.restored()&f.Declared
-	if broken != 0 || f.At < luckSpan || m.R[sp] != f.Regs[sp]+uint32(f.StackDelta) && !f.StackVaries {
+	if broken != 0 || f.At < m.rules.Luck || m.R[sp] != f.Regs[sp]+uint32(f.StackDelta) && !f.StackVaries {
 		m.checkReturn(op, changed, touched)
 	}
 

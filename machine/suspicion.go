@@ -37,12 +37,8 @@ const (
 	maxSuspicions = 1024
 )
 
-// Luck shows only in a replay, which is slow, so it is looked for in the first
-// luckSpan instructions of a run, and at most maxLucky times.
-const (
-	luckSpan = 20_000
-	maxLucky = 48
-)
+// maxLucky bounds the Unchanged suspicions of a run, since correct code raises them too.
+const maxLucky = 48
 
 type sighting struct {
 	kind SuspicionKind
@@ -131,7 +127,7 @@ func (m *Machine) checkReturn(op *step, changed, touched RegSet) {
 			report(ResultRestored, SetOf(r))
 		}
 	}
-	if broken == 0 && m.Count() < luckSpan {
+	if broken == 0 && m.Count() < m.rules.Luck {
 		report(Unchanged, m.maybeLucky(touched&^changed&^SetOf(sp, m.ISA.Link)))
 	}
 }

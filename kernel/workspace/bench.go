@@ -33,7 +33,7 @@ func (b *bench) borrow() {
 	if b.found == nil {
 		b.found = b.machine.Snapshot()
 		b.machine.SetBreakpoints(nil)
-		b.machine.SetRules(b.convention.Rules(b.contracted()))
+		b.machine.SetRules(b.convention.TestRules(b.contracted()))
 	}
 }
 

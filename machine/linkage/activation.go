@@ -38,7 +38,7 @@ type life struct {
 
 	computed    event  // the last write that was no restore
 	computedAs  uint32 // its value
-	servedSince bool   // that value went on to be an address or an argument
+	servedSince bool   // that value went on to be an address or an argument, or was a callee's result and was used
 }
 
 // A slot is a word of memory as an activation left it.
@@ -114,12 +114,17 @@ func (v *review) recordWrites(a *activation, s *machine.Step, e event) {
 		if access.Base < machine.CoreRegisters {
 			a.regs[access.Base].servedSince = true
 		}
-		if s.IsReturn && !access.Store && !v.isa.Tracked.Has(access.Reg) {
+		if !access.Store && !v.isa.Tracked.Has(access.Reg) && (s.IsReturn || s.Branched && a.slots[access.Address] != nil) {
 			a.returned = life{lastWrite: e, loadedFrom: a.load(access)}
 		}
 	}
 	if s.IsReturn && a.returned.lastWrite != e && s.Reads&^machine.SetOf(v.isa.SP) != 0 {
 		a.returned = a.regs[(s.Reads &^ machine.SetOf(v.isa.SP)).First()]
+	}
+	for r := range s.Reads.All() {
+		if l := &a.regs[r]; l.computed == a.lastCall {
+			l.servedSince = true
+		}
 	}
 	if r := s.Reads.First(); s.Reads.Len() == 1 && a.holdsCallers(r) && len(s.Accesses) == 0 && v.mayCopy(s, r) {
 		a.regs[r].copied = true

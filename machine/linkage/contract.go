@@ -86,9 +86,18 @@ func (c *Convention) Rules(program Program) machine.Rules {
 		Preserved: c.Preserved &^ machine.SetOf(c.isa.SP),
 		Dangerous: c.Dangerous,
 		Alignment: c.Alignment,
+		Luck:      luckSpan,
 		Promise:   func(entry uint32) machine.Promise { return c.ContractAt(program, entry).Promise },
 		Named:     func(pc uint32) machine.RegSet { return namedAt(c.isa, program, pc) },
 	}
+}
+
+// TestRules are the Rules for calls that start with junk in the registers. Junk
+// leaves luck little room, so thousands of calls need not be replayed to look for it.
+func (c *Convention) TestRules(program Program) machine.Rules {
+	rules := c.Rules(program)
+	rules.Luck = 0
+	return rules
 }
 
 // namedAt returns the registers that the source of the instruction at pc names.

@@ -128,3 +128,15 @@ func TestTheManualsPrograms(t *testing.T) {
 		}
 	}
 }
+
+func TestAMistakeAfterAVeryLongCall(t *testing.T) {
+	w, err := workspace.New(workspace.Options{Machine: "cortex-m"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	source := "%%expect clobbered-register\nBL f\nf: PUSH {LR}\nBL wait\nMOV R4, #1\nBL wait\nPOP {PC}\n" +
+		"wait: LDR R0, =6000000\n1: SUBS R0, #1\nBNE 1b\nBX LR"
+	if result := w.Execute(t.Context(), workspace.Request{Code: source, Count: 1}); len(result.Errors) > 0 {
+		t.Error(view.Terminal(result.Errors, false))
+	}
+}

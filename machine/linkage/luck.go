@@ -2,6 +2,9 @@ package linkage
 
 import "asmbook/machine"
 
+// Luck shows only in a replay, which is slow, so it is looked for in a run's first luckSpan instructions.
+const luckSpan = 20_000
+
 // soon is how far after a return the use of a register that luck kept intact is looked for.
 const soon = 200
 

@@ -85,13 +85,39 @@ func (p *replayer) framesAt(moment int64) []machine.Frame {
 	return slices.Clone(p.m.Frames())
 }
 
-// finishCall replays, at full speed, the rest of the call that has just been made.
+// longCall is the length from which searching for a call's end beats replaying all of it.
+const longCall = 4 << 20
+
+// finishCall goes past the rest of the call that has just been made.
 func (p *replayer) finishCall(depth int, until int64) {
+	p.leave(depth, min(until, p.run.Count()+longCall))
+	if frames := p.m.Frames(); p.m.Depth() > depth && depth+1 < len(frames) && depth+1 < machine.MaxFrames/4 {
+		p.moveTo(p.lateIn(depth+1, frames[depth+1].At, until))
+	}
+	p.leave(depth, until)
+}
+
+// leave replays at full speed until no more than depth calls are open.
+func (p *replayer) leave(depth int, until int64) {
 	start := p.run.Count()
 	for p.m.Depth() > depth && p.run.Count() < until {
 		p.run.Leave(context.Background(), depth, until)
 	}
 	p.left -= (p.run.Count() - start) / 256
+}
+
+// lateIn bisects for a moment near the end of the open frame with that index and moment of entry.
+func (p *replayer) lateIn(index int, entered, until int64) int64 {
+	open := p.run.Count()
+	for until-open > longCall {
+		middle := open + (until-open)/2
+		if p.moveTo(middle); index < len(p.m.Frames()) && p.m.Frames()[index].At == entered {
+			open = middle
+		} else {
+			until = middle
+		}
+	}
+	return open
 }
 
 // latest returns the last instruction between two moments that matches.

@@ -44,7 +44,7 @@ func (v *review) resultAsOnEntry(s *machine.Suspicion, r machine.Reg) {
 	}
 	// An argument that was only borrowed, as strcpy borrows its destination, is rightly restored.
 	borrowed := l.servedSince && v.takes(frame, r)
-	if !a.complete || !l.computed.happened || l.lastWrite != l.restore || borrowed || l.computedAs == frame.Regs[r] && v.takes(frame, r) {
+	if !a.complete || !l.computed.happened || l.lastWrite != l.restore || borrowed {
 		return
 	}
 	v.isNew(c)

@@ -242,7 +242,13 @@ func (v *review) openCalls() {
 		if f.Site == v.m.Map.End {
 			continue
 		}
-		cameBack := v.follow(f, min(end, f.At+recentSteps)).cameBack
+		a := v.follow(f, min(end, f.At+recentSteps))
+		// A load of the program counter from a variable is no return to the executor.
+		if from := a.returned.loadedFrom; from != nil && from.tampered && v.tampering(a, &a.returned) {
+			v.derail(diagnostic.CallerFrameOverwritten)
+			return
+		}
+		cameBack := a.cameBack
 		if cameBack.happened || stop.Reason == machine.Finished && !v.program.PlaceAt(stop.PC).Known() && i == len(frames)-1 {
 			v.neverReturned(f, cameBack)
 			return
