@@ -83,7 +83,7 @@ func (k *Kernel) runCell(ctx context.Context, m *wire.Message, request wire.Exec
 	_ = json.Unmarshal(m.Metadata, &cell) // metadata is free in form, and other clients' need not fit
 	console := workspace.Console{Output: out}
 	if request.AllowStdin {
-		console.ReadLine = func(ctx context.Context) (string, error) { return k.server.Ask(ctx, m, "") }
+		console.ReadLine = func(ctx context.Context) (string, error) { return k.server.Ask(ctx, m) }
 	}
 	shown, failed := Execute(ctx, k.workspace,
 		workspace.Request{Code: request.Code, Count: k.count, CellID: cell.ID, Deleted: cell.Deleted, Console: console})

@@ -237,6 +237,16 @@ func TestInput(t *testing.T) {
 	p.expectEnding("bad-input")
 }
 
+func TestAPageThatClosesAtAPromptHoldsNobodyUp(t *testing.T) {
+	t.Parallel()
+	p := start(t, "mips")
+	closing := wiretest.Connect(t, p.connection, "closing")
+	closing.Shell.Send("execute_request", object{"code": "li $v0, 5\nsyscall"})
+	closing.Stdin.Receive()
+	closing.Close()
+	p.run("li $t0, 1")
+}
+
 func TestControlAnswersAndInterruptsWhileACellRuns(t *testing.T) {
 	p := start(t, "cortex-m")
 	p.run("MOV R4, #9")

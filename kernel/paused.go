@@ -12,11 +12,8 @@ import (
 	"asmbook/kernel/workspace"
 )
 
-const (
-	maxStackFrames = 200
-	// evaluateTime bounds an expression, which holds up the channel that interrupts come by.
-	evaluateTime = 2 * time.Second
-)
+// evaluateTime bounds an expression, which holds up the channel that interrupts come by.
+const evaluateTime = 2 * time.Second
 
 // A pausedRun waits in debugger.wait until it is given a motion.
 type pausedRun struct {
@@ -100,7 +97,7 @@ func (d *debugger) stackTrace() dap.StackTraceResponseBody {
 		return body
 	}
 	for _, frame := range d.paused.Stack {
-		if frame.Code != "" && len(body.StackFrames) < maxStackFrames {
+		if frame.Code != "" {
 			body.StackFrames = append(body.StackFrames, dap.StackFrame{
 				Id: len(body.StackFrames) + 1, Name: frame.Name, Line: frame.Line, Column: 1, Source: &dap.Source{Path: d.remember(frame.Code)}})
 		}

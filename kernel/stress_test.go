@@ -9,7 +9,6 @@ import (
 	"asmbook/kernel/wire/wiretest"
 )
 
-// Run this one under the race detector too.
 func TestTenThousandCellsLoseNoReply(t *testing.T) {
 	const cells, burst = 10_000, 20
 	p := start(t, "cortex-m")

@@ -1,6 +1,7 @@
 package ipynb
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -46,7 +47,7 @@ func newOutput(kind string, content any) Output {
 // result the cell's outputs. It returns the error that the cell ended with, or nil.
 func (c *Cell) Execute(ctx context.Context, w *workspace.Workspace, request workspace.Request) *wire.Error {
 	var printed strings.Builder
-	request.Console.Output = io.MultiWriter(&printed, orDiscard(request.Console.Output))
+	request.Console.Output = io.MultiWriter(&printed, cmp.Or(request.Console.Output, io.Discard))
 	shown, failed := kernel.Execute(ctx, w, request)
 	c.Clear()
 	c.Count, c.fresh = request.Count, true
@@ -60,13 +61,6 @@ func (c *Cell) Execute(ctx context.Context, w *workspace.Workspace, request work
 		c.Outputs = append(c.Outputs, newOutput("error", failed))
 	}
 	return failed
-}
-
-func orDiscard(w io.Writer) io.Writer {
-	if w == nil {
-		return io.Discard
-	}
-	return w
 }
 
 // RunOptions adjusts Run. The zero value reads no input and stops at an error.

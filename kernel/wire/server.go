@@ -13,7 +13,7 @@ import (
 
 const (
 	lingerTime = time.Second     // how long Close waits for queued messages
-	stdinTime  = 5 * time.Second // how long a client may take to connect its stdin socket
+	stdinTime  = 5 * time.Second // how long a client may take to connect its stdin socket, or to come back
 	backlog    = 1024            // requests read ahead, after which their senders wait
 )
 
@@ -119,42 +119,43 @@ func (s *Server) Publish(parent *Message, kind string, content any) {
 	s.iopub.publish(append([][]byte{[]byte(kind)}, s.session.Encode(s.session.Header(kind), parent, nil, content)...))
 }
 
-// Ask has the client that made a request prompt for a line. It returns io.EOF
-// if the user ends the input, or the client has no stdin channel.
-func (s *Server) Ask(ctx context.Context, request *Message, prompt string) (string, error) {
+// Ask has the client that made a request prompt for a line. It returns io.EOF if
+// the user ends the input, or the client has no stdin channel or goes away, so
+// that a closed page does not keep the others waiting.
+func (s *Server) Ask(ctx context.Context, request *Message) (string, error) {
 	for len(s.replies) > 0 {
 		<-s.replies // an answer to a prompt that was interrupted
 	}
-	header := s.session.Header("input_request")
-	frames := append(request.route, s.session.Encode(header, request, nil, InputRequest{Prompt: prompt})...)
-	for start := time.Now(); !s.stdin.send(request.sender, frames); time.Sleep(10 * time.Millisecond) {
-		if ctx.Err() != nil {
-			return "", ctx.Err()
-		}
-		if time.Since(start) > stdinTime {
+	question := s.session.Header("input_request")
+	frames := append(request.route, s.session.Encode(question, request, nil, InputRequest{})...)
+	look := time.NewTicker(stdinTime / 50)
+	defer look.Stop()
+	for asked, seen := false, time.Now(); ; {
+		if asked = asked || s.stdin.send(request.sender, frames); s.stdin.has(request.sender) {
+			seen = time.Now()
+		} else if time.Since(seen) > stdinTime {
 			return "", io.EOF
 		}
-	}
-	return s.awaitAnswer(ctx, request.sender, header)
-}
-
-func (s *Server) awaitAnswer(ctx context.Context, sender string, question Header) (string, error) {
-	for {
 		select {
 		case <-ctx.Done():
 			return "", ctx.Err()
+		case <-look.C:
 		case m := <-s.replies:
-			var reply InputReply
-			stale := m.Parent.Type == question.Type && m.Parent.ID != question.ID // many clients name no parent
-			if stale || m.sender != sender || m.Type != "input_reply" || json.Unmarshal(m.Content, &reply) != nil {
-				continue
-			}
-			if reply.Value == "\x04" { // how jupyter console sends Ctrl+D
+			switch line, ok := m.answerTo(question, request.sender); {
+			case ok && line == "\x04": // how jupyter console sends Ctrl+D
 				return "", io.EOF
+			case ok:
+				return line, nil
 			}
-			return reply.Value, nil
 		}
 	}
+}
+
+func (m *Message) answerTo(question Header, asked string) (line string, ok bool) {
+	var reply InputReply
+	stale := m.Parent.Type == question.Type && m.Parent.ID != question.ID // many clients name no parent
+	ok = !stale && m.sender == asked && m.Type == "input_reply" && json.Unmarshal(m.Content, &reply) == nil
+	return reply.Value, ok
 }
 
 // Close sends what is queued, waiting a moment at most, and closes every port.

@@ -174,7 +174,7 @@ func TestOnlyTheClientThatWasAskedMayAnswer(t *testing.T) {
 		done := make(chan struct{})
 		go func() {
 			defer close(done)
-			if line, err := server.Ask(context.Background(), request, ""); !errors.Is(err, want) || err == nil && line != typed {
+			if line, err := server.Ask(context.Background(), request); !errors.Is(err, want) || err == nil && line != typed {
 				t.Errorf("typing %q gave %q and %v", typed, line, err)
 			}
 		}()

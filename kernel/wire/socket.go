@@ -105,6 +105,12 @@ func (s *socket) send(identity string, frames [][]byte) bool {
 	return found
 }
 
+func (s *socket) has(identity string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.peers[identity] != nil
+}
+
 // publish sends to those who subscribed to the first frame.
 func (s *socket) publish(frames [][]byte) {
 	s.mu.Lock()
