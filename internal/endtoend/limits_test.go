@@ -55,6 +55,7 @@ func TestLimitsHoldUnderCaps(t *testing.T) {
 		{name: "errors", cell: repeat("ADDD R0\n", 500_000), error: "unknown-instruction", says: "100 errors"},
 		{name: "undefined names", cell: ".macro m\nB no\\@\n.endm\n" + repeat("m\n", 20_000), error: "undefined-label"},
 		{name: "printed output", machine: "mips", cell: "li $v0, 1\nl: addiu $a0, $a0, 1\nsyscall\nj l", error: tooLarge, says: "1 MiB", mostShown: 2 * mib},
+		{name: "printed lines", machine: "mips", cell: "li $v0, 11\nli $a0, 10\nl: addiu $t0, $t0, 1\nsyscall\nj l", error: tooLarge, says: "lines", mostShown: mib / 2},
 		{name: "a table of memory", cell: "%mem 0x20000000 50000000"},
 		{name: "a table of the stack", cell: "f: PUSH {R4, LR}\nBL f\nPOP {R4, PC}\nmain: BL f", error: "stack-overflow"},
 		{name: "a trace", cell: "%%trace\nLDR R0, =5000000\nl: SUBS R0, #1\nBNE l"},

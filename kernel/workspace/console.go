@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"asmbook/kernel/view"
 	"asmbook/machine/diagnostic"
 )
 
@@ -22,8 +24,11 @@ type Console struct {
 	ReadLine func(context.Context) (string, error)
 }
 
-// MaxOutput is the most bytes that one cell may print.
-const MaxOutput = 1 << 20
+// The most that one cell may print. A million short lines would freeze a browser.
+const (
+	MaxOutput      = 1 << 20 // bytes
+	MaxOutputLines = 200_000
+)
 
 // Output waits until it is this old or this long, so that a loop that prints
 // single characters does not send a message for each.
@@ -41,6 +46,7 @@ type printer struct {
 	waiting []byte
 	timer   *time.Timer
 	printed int
+	lines   int
 	failure error
 }
 
@@ -50,11 +56,13 @@ func (p *printer) Write(text []byte) (int, error) {
 	if p.failure != nil {
 		return 0, diagnostic.Errorf(diagnostic.BadFile, "the program's output cannot be written: %v", p.failure)
 	}
-	if !p.raw && p.printed+len(text) > MaxOutput {
-		return 0, diagnostic.Errorf(diagnostic.TooLarge, "a cell may print %d MiB, and this one would print more", MaxOutput>>20).
+	lines := p.lines + bytes.Count(text, []byte{'\n'})
+	if !p.raw && (p.printed+len(text) > MaxOutput || lines > MaxOutputLines) {
+		return 0, diagnostic.Errorf(diagnostic.TooLarge, "a cell may print %d MiB or %s, and this one would print more",
+			MaxOutput>>20, view.Count(MaxOutputLines, "line")).
 			Advisef("If it prints in a loop, check the branch that should end the loop.")
 	}
-	p.printed += len(text)
+	p.printed, p.lines = p.printed+len(text), lines
 	p.waiting = append(p.waiting, text...)
 	if len(p.waiting) >= batchSize {
 		p.send(false)
