@@ -30,7 +30,10 @@ func (v *review) preservedByLuck(s *machine.Suspicion, regs machine.RegSet) {
 	a, broken := v.follow(&s.Frame, s.At+1), *s
 	broken.Regs = 0
 	for r := range regs.All() {
-		if l := &a.regs[r]; l.misfilled(r) || l.firstWrite.happened && !l.save.happened && !l.copied {
+		l := &a.regs[r]
+		unsaved := l.firstWrite.happened && !l.save.happened && !l.copied
+		// A change that a second instruction undoes, as an addition does a subtraction, is no luck.
+		if l.misfilled(r) || unsaved && (l.firstWrite.pc == l.lastWrite.pc || !v.carries(r, s.Frame.At, s.At+1)) {
 			broken.Regs |= machine.SetOf(r)
 		}
 	}
