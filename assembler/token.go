@@ -65,6 +65,7 @@ func at(tokens []Token, i int) Token {
 // integer reads a whole number in any of the toolchains' spellings. A leading
 // zero means octal where the digits allow it.
 func integer(text string) (int64, bool) {
+	text = withoutSuffix(text)
 	digits, base := text, 10
 	switch {
 	case len(text) == 1:
@@ -82,6 +83,14 @@ func integer(text string) (int64, bool) {
 	}
 	n, err := strconv.ParseUint(digits, base, 64)
 	return int64(n), err == nil
+}
+
+// withoutSuffix takes C's U and L off a number, as GNU as does.
+func withoutSuffix(number string) string {
+	if last := number[len(number)-1] | 0x20; last != 'u' && last != 'l' {
+		return number
+	}
+	return strings.TrimRight(number, "uUlL")
 }
 
 func isDigits(text string) bool {

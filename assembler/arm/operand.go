@@ -123,6 +123,8 @@ func (r *reader) readOperand() arm.Operand {
 		r.s.Next()
 		r.literal = true
 		return r.readLiteral()
+	case t.Is('+') && r.s.PeekAt(1).Is('#'):
+		r.s.Next()
 	case t.Is('-') || t.Is('+'):
 		if o, ok := r.readSignedRegister(); ok {
 			return o
@@ -236,7 +238,11 @@ func (r *reader) readShift(shift arm.ShiftType) arm.Operand {
 	return arm.Operand{Kind: arm.Shifted, Shift: shift, Value: r.s.Constant()}
 }
 
-func (r *reader) acceptHash() { r.hashed = r.s.Accept('#') || r.s.Accept('$') }
+func (r *reader) acceptHash() {
+	if !r.s.Accept('#') {
+		r.s.Accept('$')
+	}
+}
 
 // readValue reads a number or an address.
 func (r *reader) readValue() arm.Operand {
@@ -310,7 +316,9 @@ func (r *reader) readList() arm.Operand {
 	}
 	s.Expect('}')
 	o, ok := listOf(banks)
-	if !ok {
+	if banks[firstQuad/32] != 0 {
+		r.refuse(onVectors)
+	} else if !ok {
 		r.failSince(start, "a list holds either core registers, or consecutive S registers, or consecutive D registers")
 	}
 	o.Marked = s.Accept('^')

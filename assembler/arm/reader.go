@@ -39,7 +39,6 @@ type reader struct {
 	*spelling
 	instruction
 	literal bool // the last operand had "="
-	hashed  bool // the last expression had "#"
 	done    bool // a rewrite has emitted the instruction
 }
 
@@ -51,6 +50,9 @@ func (r *reader) Instruction(s *assembler.Statement) {
 	case r.name == "it":
 		r.readIT()
 	default:
+		if r.name == "blx" && r.set == arm.ThumbM {
+			r.dropExchange()
+		}
 		r.enterBlock()
 		r.readOperands()
 		r.finishInstruction()
@@ -65,7 +67,7 @@ func (r *reader) begin(s *assembler.Statement) {
 		sp.foundIn, sp.found = set, set.Lookup(sp.name+sp.types)
 		r.spellings[strings.Clone(s.Word)] = sp
 	}
-	r.s, r.spelling, r.literal, r.hashed, r.done = s, sp, false, false, false
+	r.s, r.spelling, r.literal, r.done = s, sp, false, false
 	in := &r.instruction
 	in.Name, in.Cond, in.SetFlags, in.Size, in.Indexing, in.Count, in.InBlock = sp.name, sp.cond, sp.setFlags, sp.size, arm.Offset, 0, false
 	in.set, in.forms, in.word, in.place, in.symbolic = set, sp.found, s.Word, s.Place(), -1

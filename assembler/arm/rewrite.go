@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"asmbook/assembler"
 	"asmbook/machine/arm"
 )
 
@@ -124,6 +125,15 @@ func (r *reader) rewritePack() {
 	}
 }
 
+// dropExchange turns BLX label into BL on a Cortex-M, which has no other instruction set to go to.
+func (r *reader) dropExchange() {
+	t, start := r.s.Peek(), r.s.Mark()
+	if _, register := r.s.Register(); !register && t.Kind == assembler.NameToken && !likeRegister(t.Text) {
+		r.become("bl")
+	}
+	r.s.Reset(start)
+}
+
 func (r *reader) rewriteNop() {
 	if r.is(arm.Immediate) && r.Operands[0].Value == 0 && r.symbolic < 0 {
 		r.Count = 0
@@ -196,7 +206,7 @@ func (r *reader) rewriteTransfer() {
 		r.loadFloating()
 	case r.literal && r.is(arm.Core, arm.Immediate) && r.Name[0] == 'l':
 		r.loadLiteral()
-	case r.symbolic == last && !r.literal && !r.hashed:
+	case r.symbolic == last && !r.literal:
 		r.transferAtLabel()
 	}
 }
