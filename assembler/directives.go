@@ -251,7 +251,8 @@ func addNameDirectives(t Table) {
 	}})
 	t.Add(".equ .set", Directive{Names: true, Run: defineConstant})
 	t.Run(".eqv .equiv", defineConstant)
-	t.Run(".global .globl .weak", func(s *Statement) { s.Names(s.DeclareGlobal) })
+	t.Run(".global .globl", func(s *Statement) { s.Names(s.DeclareGlobal) })
+	t.Run(".weak", func(s *Statement) { s.Names(s.DeclareWeak) })
 	t.Run(".extern", func(s *Statement) { s.Names(s.DeclareExternal) })
 	t.Run(".type", func(s *Statement) {
 		name := s.Name()

@@ -32,6 +32,7 @@ const (
 	function declaration = 1 << iota
 	global
 	external
+	weak
 )
 
 // Made-up names start as GNU's local labels do, and hold a "$" so that they
@@ -228,6 +229,9 @@ func (s *Statement) DeclareFunction(name string) { s.p.symbols.mention(name).dec
 // DeclareGlobal marks a label as one that other files may use.
 func (s *Statement) DeclareGlobal(name string) { s.p.symbols.mention(name).declared |= global }
 
+// DeclareWeak marks a label as global, and as giving way to another file's of the same name.
+func (s *Statement) DeclareWeak(name string) { s.p.symbols.mention(name).declared |= global | weak }
+
 // DeclareExternal marks a name as one that another file defines.
 func (s *Statement) DeclareExternal(name string) { s.p.symbols.mention(name).declared |= external }
 
@@ -252,6 +256,7 @@ func (p *parser) applyDeclarations() {
 	for _, s := range p.symbols.all {
 		if s.defined() {
 			s.Function, s.Global = s.Function || s.declared&function != 0, s.declared&global != 0
+			s.Weak = s.declared&weak != 0
 		} else if s.declared&(global|external) != 0 && p.firsts[s.Name].kind == unbound {
 			p.unit.Imports = append(p.unit.Imports, s.Name)
 		}

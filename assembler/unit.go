@@ -105,6 +105,7 @@ type Label struct {
 	Item          int32 // its index in the unit, or NoItem if the unit only refers to it
 	Function      bool  // declared by .type, .thumb_func, PROC or .ent
 	Global        bool
+	Weak          bool // global, unless another file defines the name too
 	// Internal marks a name that the assembler made up (for "1:", "." or a
 	// macro's own label) or that a compiler did (".L5"). It is valid in GNU
 	// source, and is not to be shown to users or to later cells.

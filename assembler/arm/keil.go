@@ -182,8 +182,8 @@ func addKeilNames(t assembler.Table) {
 	t.Add("rn", alias(0, 16))
 	t.Add("sn", alias(firstSingle, 32))
 	t.Add("dn", alias(firstDouble, 32))
-	t.Run("export global", func(s *statement) { declare(s, s.DeclareGlobal) })
-	t.Run("import extern", func(s *statement) { declare(s, s.DeclareExternal) })
+	t.Run("export global", func(s *statement) { declare(s, s.DeclareGlobal, s.DeclareWeak) })
+	t.Run("import extern", func(s *statement) { declare(s, s.DeclareExternal, s.DeclareExternal) })
 }
 
 // alias returns the directive that names one of count registers, given by name
@@ -198,15 +198,24 @@ func alias(first assembler.Register, count int64) assembler.Directive {
 	}}
 }
 
-// declare reads names, and skips attributes such as [WEAK].
-func declare(s *statement, each func(name string)) {
+// declare reads names and their attributes, of which only WEAK matters.
+func declare(s *statement, strong, weak func(name string)) {
+	var names []string
+	each := strong
 	for more := true; more; more = s.Accept(',') && !s.Done() {
-		if name := s.Name(); !s.Failed() && !strings.EqualFold(name.Text, "weak") {
-			each(name.Text)
+		if name := s.Name(); strings.EqualFold(name.Text, "weak") {
+			each = weak
+		} else if !s.Failed() {
+			names = append(names, name.Text)
 		}
 	}
-	if s.Peek().Is('[') {
-		s.Skip()
+	for attributed := s.Accept('['); attributed && !s.Done(); {
+		if strings.EqualFold(s.Next().Text, "weak") {
+			each = weak
+		}
+	}
+	for _, name := range names {
+		each(name)
 	}
 }
 

@@ -30,8 +30,10 @@ func Files(units []*assembler.Unit, target Target, options FileOptions) (*Progra
 	l.exact = options.Exact
 	l.outlineFiles(units)
 	sections := l.sortSections()
-	for _, m := range p.latest {
-		l.exportGlobals(m)
+	for _, weak := range []bool{false, true} {
+		for _, m := range p.latest {
+			l.exportGlobals(m, weak)
+		}
 	}
 	for _, m := range p.latest {
 		l.bind(m, options.Externals)
@@ -117,16 +119,17 @@ func (p *piece) sectionKind() assembler.SectionKind {
 	return assembler.CodeSection
 }
 
-func (l *linking) exportGlobals(m *module) {
+// exportGlobals defines either a file's weak names or its others.
+func (l *linking) exportGlobals(m *module, weak bool) {
 	for _, i := range m.unit.Labels {
 		own := m.labels[i]
-		if !own.global {
+		if !own.global || own.item.Label.Weak != weak {
 			continue
 		}
 		switch older := l.newest(own.name()); {
 		case older == nil:
 			l.define(own.name(), own)
-		case own.item.Section.Kind == assembler.ZeroedSection && older.kind == DataSymbol:
+		case weak, own.item.Section.Kind == assembler.ZeroedSection && older.kind == DataSymbol:
 			own.common = older
 		default:
 			l.fail(diagnostic.Errorf(diagnostic.DuplicateLabel, "%s is defined in two files", own.name()).At(own.item.Place).
@@ -247,7 +250,7 @@ func (p *Program) bestEntry(kind SymbolKind) (best *label) {
 		}
 		for _, own := range candidates {
 			rank := flow.EntryRank(own.name())
-			if own.kind == kind && (rank > 0 || kind == CodeSymbol) && (best == nil || rank < flow.EntryRank(best.name())) {
+			if own.kind == kind && own.common == nil && (rank > 0 || kind == CodeSymbol) && (best == nil || rank < flow.EntryRank(best.name())) {
 				best = own
 			}
 		}

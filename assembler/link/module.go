@@ -38,7 +38,7 @@ type label struct {
 	owner    flow.Owner
 	mode     assembler.Mode
 	exported bool   // other units may use it
-	common   *label // another file's data, which this one only declares too
+	common   *label // another file's definition, to which this one gives way
 	yields   bool   // it may not replace the subroutine of its name, so its uses mean that one
 	size     uint32
 	content  *assembler.Item // the first data that it names
