@@ -163,7 +163,9 @@ const pageSize = 4096
 func (e *execution) runFiles(loader string, outcome *Outcome) error {
 	start, ok := e.program.Start()
 	if !ok {
-		return diagnostic.Errorf(diagnostic.BadFile, "there is no instruction to run").Advisef("Put the program's code in a code section, such as .text.")
+		e.warnings = append(e.warnings, diagnostic.Warningf(diagnostic.BadFile, "there is no instruction to run").
+			Advisef("Put the program's code in a code section, such as .text."))
+		return nil
 	}
 	if heap, end := &e.machine.Map.Heap, e.program.DataEnd(); e.machine.Map.Data < *heap {
 		*heap = max(*heap, (end+pageSize-1)&^(pageSize-1))
