@@ -38,6 +38,7 @@ func stdlibFunctions() []Function {
 		{"srand srandom", "seed", "chooses rand's sequence", 0, func(c *Call) { machine.StateOf[generator](c.Machine).seed(c.Word()) }},
 		{"time", "0", "returns the same time on every run", 1, timeOfDay},
 		{"clock", "", "returns the microseconds that the run has taken, at 100 instructions each", 1, func(c *Call) { c.Return(Clock(c.Machine, 1_000_000)) }},
+		{"system", "command", "returns -1, since there is no shell", 1, func(c *Call) { c.Return(endOfFile) }},
 		{"sleep usleep", "duration", "returns at once", 1, succeed},
 
 		{exitNames, "status", "ends the program", 0, func(c *Call) { c.Fail(Exit(c.Word())) }},

@@ -35,6 +35,27 @@ func armsimCall(number uint32) handler {
 	case 0x6D:
 		return func(g *libc.Guest) { g.Machine.Set(r0, libc.Clock(g.Machine, 1000)) }
 	}
+	return boardCall(number)
+}
+
+// boardCall returns one of the SWIs of ARMSim#'s Embest board, or nil. Whatever
+// is drawn on its screen is printed as a line, and no button is ever pressed.
+func boardCall(number uint32) handler {
+	draw := func(text func(g *libc.Guest, value uint32) []byte) handler {
+		return func(g *libc.Guest) { g.Print(append(text(g, g.Machine.Use(r2)), '\n')) }
+	}
+	switch number {
+	case 0x200, 0x201, 0x206, 0x208: // the segments, the LEDs, and clearing the screen or a line of it
+		return func(*libc.Guest) {}
+	case 0x202, 0x203: // the black buttons and the blue keys
+		return returns(0)
+	case 0x204:
+		return draw((*libc.Guest).String)
+	case 0x205:
+		return draw(func(_ *libc.Guest, value uint32) []byte { return signedDecimal(value) })
+	case 0x207:
+		return draw(func(_ *libc.Guest, value uint32) []byte { return []byte{byte(value)} })
+	}
 	return nil
 }
 

@@ -7,6 +7,7 @@
 package system
 
 import (
+	"maps"
 	"slices"
 
 	"asmbook/machine"
@@ -60,6 +61,8 @@ func build(layout machine.Map, state uint32) *System {
 	layout.End, layout.Library = layout.Code-0x2_0000|state, layout.Code-0x1_0000
 	layout.Heap, layout.NullGuard = heapStart, 0x100
 	layout.Devices = slices.Concat(serialPorts(), readyBits(), peripherals(), library.Devices())
-	own := library.Define(slices.Concat(integerHelpers(), floatHelpers(), uartFunctions()))
-	return &System{Map: &layout, Routines: append(library.Routines(), own...), Variables: library.Variables()}
+	own := library.Define(slices.Concat(integerHelpers(), floatHelpers(), uartFunctions(), boardFunctions()))
+	variables := library.Variables()
+	maps.Copy(variables, linkerSymbols(&layout))
+	return &System{Map: &layout, Routines: append(library.Routines(), own...), Variables: variables}
 }
