@@ -74,6 +74,8 @@ func TestBadFilesAreNamed(t *testing.T) {
 		{`{"nbformat": 3}`, "version 4", diagnostic.BadFile},
 		{`{"nbformat": 4, "cells": 7}`, `"cells"`, diagnostic.BadFile},
 		{`{"nbformat": 4, "cells": [null]}`, "cell 1", diagnostic.BadFile},
+		{"{\n\"cells\": [\n<<<<<<< HEAD\n", "line 3", diagnostic.BadFile},
+		{`["\"", ` + strings.Repeat("0,", MaxValues) + "0]", "lines", diagnostic.TooLarge},
 		{strings.Repeat(" ", MaxSize+1), "32 MiB", diagnostic.TooLarge},
 		{`{"a":` + strings.Repeat("[", 2*MaxNesting) + strings.Repeat("]", 2*MaxNesting) + "}", "nested", diagnostic.TooLarge},
 	} {
