@@ -140,7 +140,7 @@ func (r *Run) Continue(ctx context.Context, until int64) Stop {
 	m.run, r.ctx = r, ctx
 	defer func() { r.ctx = nil }()
 	var err error
-	frontier, labourLimit := r.frontier, max(until-m.Count(), minLabour)
+	frontier, labourLimit := r.frontier, r.LabourLimit(until)
 	m.laboured = 0
 	for err == nil && m.Count() < until && !r.atEnd() && m.depth >= m.leaveTo && m.laboured < labourLimit {
 		m.halfDone = false
@@ -161,7 +161,11 @@ func (r *Run) Continue(ctx context.Context, until int64) Stop {
 	return stop
 }
 
-const minLabour = 1 << 24
+// LabourLimit returns how many loads and stores services may make from now until a moment.
+func (r *Run) LabourLimit(until int64) int64 { return max(until-r.Count(), 1<<24) }
+
+// Labour returns how many they made in the last Continue.
+func (r *Run) Labour() int64 { return r.m.laboured }
 
 // slice runs for a fraction of a millisecond, and does the housekeeping that is due.
 func (r *Run) slice(until int64) error {

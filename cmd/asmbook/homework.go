@@ -117,6 +117,8 @@ func (c gradeCommand) mark(ctx context.Context, t terminal, marker *marking.Mark
 	defer func() { _ = bar.Finish() }()
 	// Each submission drops a machine of a few megabytes, and little else is alive.
 	defer debug.SetGCPercent(debug.SetGCPercent(400))
+	// One that fills its machine must not then take five times as much.
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(512 << 20))
 	names := marking.FileNames(submissions)
 	return marker.MarkAll(ctx, submissions, func(i int, mark marking.Mark) error {
 		_ = bar.Add(1) // a bar that cannot be drawn is no reason to stop

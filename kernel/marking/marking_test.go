@@ -319,3 +319,13 @@ func TestAnswersKeepToTheirOwnPart(t *testing.T) {
 		})
 	}
 }
+
+func TestAnAnswerThatKeepsTheLibraryBusyEnds(t *testing.T) {
+	const loop = "1: LDR R0, =text\nBL strlen\nADD R4, #1\nB 1b\n.data\ntext: .space 10000, 65\n.byte 0"
+	m := markerOf(t, notebookOf("cortex-m", answer("a", rightNext), test("t", "1", "for n in range(1000): expect(asm.next(n), n + 1)")), "")
+	for _, source := range []string{loop, "@ Return: R0\nnext: PUSH {R4, LR}\nMOV R4, #0\n" + loop} {
+		if mark := submit(t, m, "busy.s", []byte(source)); !strings.Contains(mark.Notes[0], "instruction-limit") {
+			t.Errorf("the notes are %q", mark.Notes)
+		}
+	}
+}

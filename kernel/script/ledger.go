@@ -41,9 +41,7 @@ func (l *ledger) noteCall(made *run, line int) error {
 	if l.latest, l.recent = made, append(l.recent[max(len(l.recent)-maxRecent, 0):], made); len(made.Problems) > 0 {
 		l.pending = line
 	}
-	if made.Problems.FirstError() != nil {
-		l.patience -= made.Instructions
-	}
+	l.patience -= made.Wasted
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
 
 	"asmbook/machine/diagnostic"
 )
@@ -100,7 +101,11 @@ func (t Test) explain(ctx context.Context, err error, lines []string) *diagnosti
 	case errors.Is(err, ErrTooLarge), refusal != nil && refusal.Name == diagnostic.TooLarge:
 		return diagnostic.Errorf(diagnostic.TooLarge, "%v", cause).At(place)
 	}
-	return diagnostic.Errorf(diagnostic.TestFailed, "the test stopped: %s", clip(cause.Error(), 500)).At(place).Advisef("%s", pythonAdvice(place.Text))
+	reason := clip(cause.Error(), 500)
+	if _, unparsed := errors.AsType[syntax.Error](err); unparsed {
+		reason = "this line is not Starlark (" + reason + ")"
+	}
+	return diagnostic.Errorf(diagnostic.TestFailed, "the test stopped: %s", reason).At(place).Advisef("%s", pythonAdvice(place.Text))
 }
 
 // pythonAdvice helps with a line that would be right in Python.

@@ -70,8 +70,12 @@ func (b *bench) Call(ctx context.Context, name string, arguments script.Argument
 	}
 	outcome := b.outcomeOf(c, run)
 	outcome.Output, outcome.Problems = console.output.String(), b.judge(c, run, stop)
-	if outcome.Problems.FirstError() != nil {
+	if fault := outcome.Problems.FirstError(); fault != nil {
 		m.Restore(run.Before()) // a call that ran wild may have overwritten anything
+		// A few instructions can keep the library busy until the limit, or fill memory.
+		if outcome.Wasted = outcome.Instructions; stop.Reason == machine.Limit || fault.Name == diagnostic.TooLarge {
+			outcome.Wasted = CallLimit
+		}
 	}
 	return outcome, nil
 }
@@ -146,7 +150,7 @@ func (b *bench) judge(c *call, run *machine.Run, stop machine.Stop) diagnostic.L
 func (b *bench) endedInstead(c *call, stop machine.Stop) *diagnostic.Diagnostic {
 	switch here := b.program.PlaceAt(stop.PC); {
 	case stop.Reason == machine.Exited:
-		return diagnostic.Errorf(diagnostic.MissingReturn, "%s ended the whole program, instead of returning", c.name).At(b.placeOf(stop.PC))
+		return diagnostic.Errorf(diagnostic.MissingReturn, "%s made an exit call, which ends the whole program, instead of returning", c.name).At(b.placeOf(stop.PC))
 	case here.Known():
 		return diagnostic.Errorf(diagnostic.EndlessLoop, "%s came to a branch to itself, and so never returns", c.name).At(here)
 	}

@@ -144,6 +144,7 @@ func (e *execution) move(motion Motion, until int64) (stop machine.Stop, pause s
 	if motion == StepOut {
 		depth--
 	}
+	labour := r.LabourLimit(until)
 	for first := true; ; first = false {
 		next := min(until, r.Count()+glance)
 		switch {
@@ -154,7 +155,8 @@ func (e *execution) move(motion Motion, until int64) (stop machine.Stop, pause s
 		default:
 			stop = r.Leave(e.ctx, depth, next)
 		}
-		if stop.Reason != machine.Breakpoint && (stop.Reason != machine.Limit || r.Count() >= until) {
+		labour -= r.Labour()
+		if stop.Reason != machine.Breakpoint && (stop.Reason != machine.Limit || r.Count() >= until || labour <= 0) {
 			return stop, ""
 		}
 		if e.debugging.changed.Load() {
