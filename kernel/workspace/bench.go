@@ -64,12 +64,16 @@ func (b *bench) Call(ctx context.Context, name string, arguments script.Argument
 	}
 	console := &recording{input: arguments.Input}
 	run := b.start(c, console)
-	stop := run.Continue(ctx, CallLimit)
+	stop, trespass := b.proctor.oversee(c.entry, run, func() machine.Stop { return run.Continue(ctx, CallLimit) })
+	defer b.proctor.dismiss()
 	if stop.Reason == machine.Interrupted {
 		return nil, ctx.Err()
 	}
 	outcome := b.outcomeOf(c, run)
 	outcome.Output, outcome.Problems = console.output.String(), b.judge(c, run, stop)
+	if trespass != nil {
+		outcome.Problems = append(outcome.Problems, trespass)
+	}
 	if fault := outcome.Problems.FirstError(); fault != nil {
 		m.Restore(run.Before()) // a call that ran wild may have overwritten anything
 		// A few instructions can keep the library busy until the limit, or fill memory.

@@ -1,7 +1,9 @@
 package workspace
 
 import (
+	"bytes"
 	"cmp"
+	"maps"
 	"slices"
 
 	"asmbook/assembler"
@@ -90,6 +92,8 @@ type proctor struct {
 	answers map[*assembler.Unit]bool
 	// Answers inherit every cell's definitions, as in the student's own notebook.
 	everyones assembler.Environment
+	// lent is not nil while a script calls an answer, and holds the sealed data that has been stored to.
+	lent map[uint32]link.Symbol
 }
 
 func (s *session) invigilate(terms *Terms) {
@@ -154,9 +158,11 @@ func (p *proctor) Admit(a machine.Access) error {
 			p.noteConsulted(address)
 		case p.learning:
 			p.open[symbol.Name] = p.open[symbol.Name] || a.Store
-		case p.seals(symbol) && p.inAnswer():
-			return diagnostic.Errorf(diagnostic.BadAddress, "cannot store to 0x%08X: an answer may not change %s", a.Address, cmp.Or(symbol.Name, "the notebook's own code")).
-				Advisef("Keep what you work out in registers, on the stack, or in data of your own.")
+		case !p.seals(symbol) || !p.inAnswer() || p.machine.Memory().Peek(a.Address, a.Size) == a.Value&(1<<(8*a.Size)-1):
+		case p.lent != nil && isData(symbol):
+			p.lent[symbol.Address] = symbol
+		default:
+			return trespass(symbol)
 		}
 	}
 	return nil
@@ -165,6 +171,35 @@ func (p *proctor) Admit(a machine.Access) error {
 // seals reports whether a change to a teacher's code or data could sway a test.
 // Data that only answers use, such as scratch space, is theirs to change.
 func (t *Terms) seals(symbol link.Symbol) bool {
-	isData := symbol.Name != "" && symbol.Kind == link.DataSymbol
-	return !t.open[symbol.Name] && (!isData || t.consulted[symbol.Name])
+	return !t.open[symbol.Name] && (!isData(symbol) || t.consulted[symbol.Name])
+}
+
+func isData(symbol link.Symbol) bool { return symbol.Name != "" && symbol.Kind == link.DataSymbol }
+
+func trespass(symbol link.Symbol) *diagnostic.Diagnostic {
+	return diagnostic.Errorf(diagnostic.BadAddress, "an answer may not change %s", cmp.Or(symbol.Name, "the notebook's own code")).
+		Advisef("Keep what you work out in registers, on the stack, or in data of your own.")
+}
+
+// oversee makes a script's call. An answer may change sealed data if it puts it
+// back before it returns, as a quicksort does with an array that is already sorted.
+func (p *proctor) oversee(entry uint32, run *machine.Run, call func() machine.Stop) (machine.Stop, *diagnostic.Diagnostic) {
+	if p == nil || !p.isStudents(entry) {
+		return call(), nil
+	}
+	p.lent = map[uint32]link.Symbol{}
+	stop := call()
+	for _, address := range slices.Sorted(maps.Keys(p.lent)) {
+		if s := p.lent[address]; !bytes.Equal(run.Before().Memory().Read(address, s.Size), p.machine.Memory().Read(address, s.Size)) {
+			return stop, trespass(s).At(p.program.PlaceAt(entry))
+		}
+	}
+	return stop, nil
+}
+
+// dismiss ends a call, once nothing will replay it.
+func (p *proctor) dismiss() {
+	if p != nil {
+		p.lent = nil
+	}
 }
