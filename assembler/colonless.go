@@ -132,12 +132,19 @@ func (p *parser) loneKeywordIsLabel(t Token) bool {
 		return !v.inInstructionColumn(t)
 	}
 	switch {
+	case p.lacksCondition(w.directive):
+		return v.inLabelColumn(t)
 	case w.bare:
 		return false
 	case w.mnemonic || v.inLabelColumn(t):
 		return v.inLabelColumn(t)
 	}
 	return w.directive.Nesting != 0 || !p.fallsThrough && !p.atLastStatement()
+}
+
+// lacksCondition reports whether a directive is an ELSE or ENDIF with no IF open.
+func (p *parser) lacksCondition(d *Directive) bool {
+	return d != nil && (d.Nesting == ContinuesCondition || d.Nesting == ClosesCondition) && len(p.conditions) == 0
 }
 
 // loneWordIsLabel tells "Raise" from "NPO". A word that nothing refers to must
