@@ -164,7 +164,7 @@ func (m *Machine) reach(a *Access, known *translations) (*page, *Device, error) 
 	}
 	for i := range m.Map.Devices {
 		d := &m.Map.Devices[i]
-		if a.Address-d.Start < d.Size {
+		if a.Address-d.Start < d.Size && (d.Present == nil || d.Present(m)) {
 			return p, d, nil
 		}
 		plain = plain && d.Start-base >= pageSize && base-d.Start >= d.Size

@@ -137,6 +137,7 @@ type Device struct {
 	Start, Size uint32
 	Load        func(m *Machine, address uint32) (uint32, error)
 	Store       func(m *Machine, address, value uint32) error
+	Present     func(m *Machine) bool // if set, the device matches only while this holds
 }
 
 // A Routine is a subroutine written in Go. The machine returns from it to the

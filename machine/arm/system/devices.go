@@ -34,6 +34,28 @@ func serialPorts() []machine.Device {
 	}
 }
 
+// stm32Units are the USART2 and TIM2 of an STM32F4 or F1. Other boards have RAM
+// or GPIO at these addresses, so each answers only once it has been given its clock.
+func stm32Units() []machine.Device {
+	const (
+		timerStatus, timerClock, updated = 0x4000_0010, 1 << 0, 1 << 0
+		usartStatus, usartData           = 0x4000_4400, 0x4000_4404
+		usartClock, readyBothWays        = 1 << 17, 0b1110_0000 // TXE, TC and RXNE
+	)
+	return []machine.Device{
+		clocked(timerClock, always(timerStatus, updated)),
+		clocked(usartClock, always(usartStatus, readyBothWays)),
+		clocked(usartClock, machine.Device{Start: usartData, Size: 1, Load: receive, Store: transmit}),
+	}
+}
+
+// clocked makes a device depend on a bit of RCC_APB1ENR.
+func clocked(bit uint32, device machine.Device) machine.Device {
+	const onF4, onF1 = 0x4002_3840, 0x4002_101C
+	device.Present = func(m *machine.Machine) bool { return (m.Memory().Peek(onF4, 4)|m.Memory().Peek(onF1, 4))&bit != 0 }
+	return device
+}
+
 func receive(m *machine.Machine, _ uint32) (uint32, error) {
 	g := libc.GuestOf(m, "the serial port")
 	return inputCharacter(&g), g.Err()

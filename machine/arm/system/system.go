@@ -60,7 +60,7 @@ func build(layout machine.Map, state uint32) *System {
 	}
 	layout.End, layout.Library = layout.Code-0x2_0000|state, layout.Code-0x1_0000
 	layout.Heap, layout.NullGuard = heapStart, 0x100
-	layout.Devices = slices.Concat(serialPorts(), readyBits(), peripherals(), library.Devices())
+	layout.Devices = slices.Concat(serialPorts(), stm32Units(), readyBits(), peripherals(), library.Devices())
 	own := library.Define(slices.Concat(integerHelpers(), floatHelpers(), uartFunctions(), boardFunctions()))
 	variables := library.Variables()
 	maps.Copy(variables, linkerSymbols(&layout))
