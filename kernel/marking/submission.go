@@ -12,6 +12,7 @@ import (
 
 	"asmbook/assembler"
 	"asmbook/kernel/ipynb"
+	"asmbook/machine/diagnostic"
 )
 
 // A Submission is a file that was handed in.
@@ -120,6 +121,9 @@ func (s Submission) read() (work, error) {
 		return readSource(file)
 	}
 	notebook, err := ipynb.Read(file)
+	if problem, ok := errors.AsType[*diagnostic.Diagnostic](err); ok && problem.Name == diagnostic.TooLarge {
+		return work{}, fmt.Errorf("%s: %w", problem.Name, err)
+	}
 	if err != nil {
 		return work{}, err
 	}

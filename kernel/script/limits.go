@@ -114,6 +114,12 @@ func meterOperation(node syntax.Node) {
 		if !e.Curly {
 			e.Body = through(meterKept, e.Body)
 		}
+	case *syntax.DefStmt: // a function keeps its defaults alive
+		for _, parameter := range e.Params {
+			if withDefault, ok := parameter.(*syntax.BinaryExpr); ok {
+				withDefault.Y = through(meterMade, withDefault.Y)
+			}
+		}
 	case *syntax.DictEntry:
 		e.Key, e.Value = through(meterKept, e.Key), through(meterKept, e.Value)
 	case *syntax.AssignStmt:

@@ -56,6 +56,7 @@ func TestScriptsThatGrowAreStopped(t *testing.T) {
 		"kept = []\nwhile True: kept.append({})",
 		"x = []\nwhile True: x = [x" + strings.Repeat(", x", 50) + "]",
 		"x = {}\nwhile True: x[0] = 0",
+		"x = 0\nwhile True:\n  def f(a=x): pass\n  x = f",
 		"random_words(1 << 30)",
 		"[0 for _ in range(1 << 40)]",
 	} {
