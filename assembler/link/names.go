@@ -241,8 +241,15 @@ func (l *linking) valueOf(own *label) assembler.Symbol {
 	own = cmp.Or(own.common, own)
 	return assembler.Symbol{
 		Address: own.address, Mode: own.mode, Code: own.kind != DataSymbol,
-		Subroutine: own.marked || !l.exact && (own.kind == SubroutineSymbol || own.entry),
+		Subroutine: own.marked || l.marksUndeclared() && (own.kind == SubroutineSymbol || own.entry),
 	}
+}
+
+// marksUndeclared reports whether a subroutine's address carries its mode bit
+// without a declaration. Where there are two modes to switch between, a file
+// adds that bit itself, as its toolchain makes it.
+func (l *linking) marksUndeclared() bool {
+	return !l.exact && (!l.whole || l.target.Language.Mode != 0)
 }
 
 // stubFor returns the index of an awaited name's address.
