@@ -261,6 +261,9 @@ func (r *reader) readValue() arm.Operand {
 		r.failSince(start, "only one operand of an instruction can depend on a label")
 	case !known:
 		r.value, r.symbolic = value, r.Count
+	case r.literal && n > math.MaxUint32: // GNU as keeps the low word, and says nothing
+		r.s.Warn(diagnostic.Warningf(diagnostic.BadOperand, "this number does not fit in 32 bits, so 0x%X is loaded", uint32(n)).
+			At(r.s.Since(start)).Advisef("Count its digits: a register holds eight hexadecimal ones."))
 	case n < math.MinInt32-math.MaxInt32 || n > math.MaxUint32:
 		r.failSince(start, "this number does not fit in the 32 bits of a register")
 	}
