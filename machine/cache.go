@@ -72,6 +72,7 @@ type note struct {
 	first    uint16   // the run's first step
 	index    uint8    // instructions before it in the run
 	code     Code     // before any fusion
+	reads    RegSet   // of a choose step's instruction
 	do       Service
 	about    *about // on the first step of a single instruction
 }

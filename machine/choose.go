@@ -1,8 +1,9 @@
 package machine
 
 // A conditional instruction that only computes a register runs without a
-// branch, because its condition is often one that the host cannot predict: it
-// computes into a temporary, and a choose step then takes that or the old value.
+// branch, because its condition is often one that the host cannot predict: a
+// choose step adds, and keeps the sum or the old value. Anything but an addition
+// is first computed into a temporary.
 //
 // The run's masks cannot say whether it ran, so they leave it out. Instead the
 // choose step's clear field holds the registers that it involves, and in the
@@ -25,16 +26,26 @@ func (t *translator) choosable() bool {
 
 func (t *translator) choose() {
 	reads, writes := t.in.Effects()
+	sum := step{a: chosen, b: Zero}
 	for i, op := range t.in.Ops {
-		s := step{code: op.Code, d: op.D, a: op.A, b: op.B, c: op.C, imm: op.Imm}
-		if i == len(t.in.Ops)-1 {
+		s, last := t.specialise(stepOf(op)), i == len(t.in.Ops)-1
+		if last && s.code == Move {
+			s.code, s.a = Add, Zero
+		}
+		if last && s.code == Add {
+			sum = s
+			break
+		}
+		if last {
 			s.d = chosen
 		}
-		t.add(t.specialise(s))
+		t.add(s)
 		t.fuse(t.in.Ops[i+1:])
 	}
 	reads &= t.m.ISA.Tracked
-	s := t.add(step{code: choose, d: writes.First(), imm: uint32(reads), extra: truthTable(t.in.When)})
+	t.reads = reads
+	sum.code, sum.d, sum.extra = choose, writes.First(), truthTable(t.in.When)
+	s := t.add(sum)
 	s.clear = watchOf((reads|writes)&^t.written, (reads|writes)&^t.touched)
 	t.restored &^= writes
 }
@@ -59,10 +70,14 @@ func (m *Machine) chooses(op *step) uint32 {
 
 // accountChoice settles the checks up to a choose step, and for its own instruction if that ran.
 func (m *Machine) accountChoice(op *step) uint16 {
-	before, note := &m.steps[op.self-1], m.noteOf(op)
-	m.trip(before)
-	if m.watch &^= before.clear; m.chooses(op) != 0 {
-		reads, writes := RegSet(op.imm), SetOf(op.d)
+	note := m.noteOf(op)
+	if op.self > note.first {
+		before := &m.steps[op.self-1]
+		m.trip(before)
+		m.watch &^= before.clear
+	}
+	if m.chooses(op) != 0 {
+		reads, writes := note.reads, SetOf(op.d)
 		m.doubtfulUse(reads&m.watch.doubtful(), note.at.pc, m.Count()+int64(note.index))
 		m.top().Blind |= writes &^ reads & m.watch.untouched() & m.top().Preserved
 		m.watch &^= watchOf(writes, reads|writes)

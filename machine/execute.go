@@ -93,7 +93,7 @@ func (m *Machine) execute(i uint16) {
 		case xorShiftedRight:
 			m.R[op.d] = m.R[op.a] ^ m.R[op.b]>>(op.imm%32)
 		case choose:
-			if m.R[op.d] ^= (m.R[op.d] ^ m.R[chosen]) & -m.chooses(op); m.watch&op.clear != 0 {
+			if m.R[op.d] ^= (m.R[op.d] ^ (m.R[op.a] + m.b(op))) & -m.chooses(op); m.watch&op.clear != 0 {
 				i = m.accountChoice(op)
 			}
 		case addToStack:

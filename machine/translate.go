@@ -144,7 +144,7 @@ func (t *translator) operation(op Op, rest []Op) {
 		op.B = Zero
 	}
 	writes := t.account(op)
-	s := step{code: op.Code, d: op.D, a: op.A, b: op.B, c: op.C, imm: op.Imm}
+	s := stepOf(op)
 	switch op.Code {
 	case BranchEqual, BranchNotEqual, BranchLess, BranchNotLess:
 		t.exit(s, location{pc: op.Imm})
@@ -166,6 +166,8 @@ func (t *translator) operation(op Op, rest []Op) {
 		t.add(step{code: addToStack, d: isa.SP, a: isa.SP, b: Zero, c: Reg(bit(op.A == isa.SP))})
 	}
 }
+
+func stepOf(op Op) step { return step{code: op.Code, d: op.D, a: op.A, b: op.B, c: op.C, imm: op.Imm} }
 
 // account notes an op's effects on the core registers, and returns those that it writes.
 func (t *translator) account(op Op) RegSet {
