@@ -103,6 +103,23 @@ func (c *Call) Long() uint64 {
 	if c.registers = c.registers[len(c.registers)%2:]; len(c.registers) == 0 {
 		c.stack = (c.stack + 7) &^ 7
 	}
+	return c.pair()
+}
+
+// variadicLong is va_arg of a 64-bit type. A compiled routine aligns by address,
+// so a caller whose stack is not a multiple of 8 has its value taken from an odd
+// pair, and some courses teach that. Here only a convention asks for alignment,
+// so a caller that has filled the even pair still gets what it meant.
+func (c *Call) variadicLong() uint64 {
+	if len(c.registers) == 3 && c.stack%8 != 0 {
+		if last := c.registers[2]; !c.Machine.IsSet(last) || c.Machine.R[last] == Junk {
+			return c.pair()
+		}
+	}
+	return c.Long()
+}
+
+func (c *Call) pair() uint64 {
 	first, second := uint64(c.Word()), uint64(c.Word())
 	if c.Machine.ISA.BigEndian {
 		return first<<32 | second

@@ -120,11 +120,11 @@ func (c *Call) convert(out []byte, v conversion) (longer []byte, known bool) {
 		return out, true
 	case 'd', 'i', 'u', 'o', 'x', 'X', 'b':
 		if v.size == 8 {
-			return v.appendInteger(out, c.Long()), true
+			return v.appendInteger(out, c.variadicLong()), true
 		}
 		return v.appendInteger(out, uint64(c.Word())), true
 	case 'f', 'F', 'e', 'E', 'g', 'G', 'a', 'A':
-		return v.appendFloat(out, math.Float64frombits(c.Long())), true
+		return v.appendFloat(out, math.Float64frombits(c.variadicLong())), true
 	}
 	return out, false
 }
