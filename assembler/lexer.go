@@ -145,6 +145,11 @@ func (l *lexer) word(start int) int {
 		}
 	}
 	end := l.endOfName(start)
+	if dollar := start + strings.LastIndexByte(l.line[start:end], '$'); l.syntax.DollarNames && dollar > start {
+		if _, ok := l.register(l.line[dollar:end]); ok {
+			end = dollar // "add$30" needs no space
+		}
+	}
 	l.add(NameToken, start, end)
 	return end
 }

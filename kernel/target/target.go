@@ -30,6 +30,8 @@ type Target struct {
 	// StartUp names two routines that a course's own start-up code calls in turn,
 	// so that its projects run without that code. It may be zero.
 	StartUp StartUp
+	// readsFiles lets programs read the files beside the notebook, as the machine's own simulators do.
+	readsFiles bool
 
 	// Link returns the machine's language, instruction set, memory map and library.
 	Link func() link.Target
@@ -76,10 +78,10 @@ func (t *Target) ISA() *machine.ISA { return t.Link().ISA }
 func (t *Target) Conventions() []*linkage.Convention { return t.conventions(t.ISA()) }
 
 // NewMachine returns a machine that has just been switched on, with a memory
-// map of its own. Its programs can read files, unless that is nil.
+// map of its own. If its programs may read files, they read these, which may be nil.
 func (t *Target) NewMachine(files fs.FS) *machine.Machine {
 	m := machine.New(t.ISA(), new(*t.Link().Map))
-	if files != nil {
+	if files != nil && t.readsFiles {
 		libc.Mount(m, files)
 	}
 	return m

@@ -6,6 +6,7 @@ import (
 
 	"asmbook/machine"
 	"asmbook/machine/arm/vfp"
+	"asmbook/machine/diagnostic"
 )
 
 // A calculation makes a result from the old destination and the two sources.
@@ -204,10 +205,21 @@ func (l *lowering) vmrs() {
 	}
 }
 
+// vectorLength is FPSCR's LEN field.
+const vectorLength = 7 << 16
+
 func (l *lowering) vmsr() {
 	switch l.imm {
 	case fpscrNumber:
-		l.emit(machine.And, FPSCR, l.rt, constant(uint32(vfp.Writable)))
+		rt := l.rt
+		l.out.Compute(machine.SetOf(rt), 0, func(m *machine.Machine) error {
+			if m.R[rt]&vectorLength != 0 {
+				return diagnostic.Errorf(diagnostic.NotEmulated, "this sets FPSCR's LEN, and VFP's short vectors are not emulated").
+					Advisef("Leave bits 16 to 18 of FPSCR clear, and write one instruction for each element.")
+			}
+			m.R[FPSCR] = m.R[rt] & uint32(vfp.Writable)
+			return nil
+		})
 	case fpexcNumber:
 		l.move(fpexc, held(l.rt))
 	}

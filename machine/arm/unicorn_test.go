@@ -116,6 +116,9 @@ func randomState(s *Sample, random *rand.Rand) (state processorState) {
 	if strings.HasPrefix(s.Name, "smlad") {
 		state.Core[s.Operands[1].Register] |= 1 // Unicorn sets Q if the products overflow, even when Ra brings the sum back
 	}
+	if s.Name == "vmsr" {
+		state.Core[s.Operands[1].Register] &^= vectorLength // we refuse short vectors
+	}
 	state.Core[SP] = dataAddress + dataSize/2
 	based := false
 	for _, o := range s.Operands[:s.Count] {
