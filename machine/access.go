@@ -162,17 +162,30 @@ func (m *Machine) reach(a *Access, known *translations) (*page, *Device, error) 
 		}
 		plain = false
 	}
-	for i := range m.Map.Devices {
-		d := &m.Map.Devices[i]
-		if a.Address-d.Start < d.Size && (d.Present == nil || d.Present(m)) {
-			return p, d, nil
-		}
-		plain = plain && d.Start-base >= pageSize && base-d.Start >= d.Size
-	}
-	if plain && (!a.Store || p.epoch == m.epoch && m.codeWords[base] == nil) {
+	device, nearby := m.deviceAt(a.Address)
+	if plain && !nearby && (!a.Store || p.epoch == m.epoch && m.codeWords[base] == nil) {
 		known.enter(base, p)
 	}
-	return p, nil, nil
+	return p, device, nil
+}
+
+// deviceAt returns the device at an address, if any, and whether its page has one.
+func (m *Machine) deviceAt(address uint32) (device *Device, nearby bool) {
+	base := address &^ pageMask
+	if base == m.deviceless {
+		return nil, false
+	}
+	for i := range m.Map.Devices {
+		d := &m.Map.Devices[i]
+		if address-d.Start < d.Size && (d.Present == nil || d.Present(m)) {
+			return d, true
+		}
+		nearby = nearby || d.Start-base < pageSize || base-d.Start < d.Size
+	}
+	if !nearby {
+		m.deviceless = base
+	}
+	return nil, nearby
 }
 
 func (m *Machine) touchesGuard(a *Access) bool {

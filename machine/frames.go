@@ -158,7 +158,7 @@ func (m *Machine) strayReturn(op *step, target uint32) {
 	outer := m.frameReturningTo(target)
 	switch top := m.top(); {
 	case m.depth > 0 && outer >= 0:
-		m.suspect(Suspicion{Kind: SkippedFrames, PC: pc, At: at, Address: target, Frame: m.frames[outer+1]})
+		m.suspect(Suspicion{Kind: SkippedFrames, PC: pc, At: at, Address: target, Frame: &m.frames[outer+1]})
 		for len(m.frames)-1 > outer {
 			m.watch &= m.top().watch | watchOf(^RegSet(0), 0)
 			m.depth -= max(m.top().Forgotten, 1) - 1
@@ -175,7 +175,7 @@ func (m *Machine) strayReturn(op *step, target uint32) {
 			m.pause()
 		}
 	default:
-		m.suspect(Suspicion{Kind: StrayReturn, PC: pc, At: at, Address: target, Frame: *top})
+		m.suspect(Suspicion{Kind: StrayReturn, PC: pc, At: at, Address: target, Frame: top})
 	}
 }
 

@@ -20,7 +20,8 @@ type Machine struct {
 	rules Rules
 	run   *Run
 
-	warden Warden // nil unless one is set
+	deviceless uint32 // the last page found to have no device: data beside code comes this way at every store
+	warden     Warden // nil unless one is set
 
 	budget   int64  // instructions left before the executor must return
 	deadline int64  // the count at which budget reaches zero
@@ -58,7 +59,7 @@ type state struct {
 // New returns a machine that has just been switched on. Until it has a Guide,
 // every address holds an instruction; until it has Rules, it checks nothing.
 func New(isa *ISA, memoryMap *Map) *Machine {
-	m := &Machine{ISA: isa, Map: memoryMap, epoch: 1}
+	m := &Machine{ISA: isa, Map: memoryMap, epoch: 1, deviceless: noPage}
 	if isa.BigEndian {
 		m.memory.swap = 3
 	}

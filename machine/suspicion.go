@@ -8,7 +8,7 @@ type Suspicion struct {
 	PC      uint32
 	Regs    RegSet
 	Address uint32
-	Frame   Frame // for the kinds that name one
+	Frame   *Frame // for the kinds that name one
 }
 
 // A SuspicionKind says what the executor saw.
@@ -81,6 +81,9 @@ func (m *Machine) suspect(s Suspicion) {
 		return
 	}
 	if r.sightings.admits(sighting{s.Kind, s.PC, s.Regs}) {
+		if s.Frame != nil {
+			s.Frame = new(*s.Frame)
+		}
 		r.suspicions = append(r.suspicions, s)
 	}
 }
@@ -113,7 +116,7 @@ func (m *Machine) checkReturn(op *step, changed, touched RegSet) {
 	f, sp := m.top(), m.ISA.SP
 	report := func(kind SuspicionKind, regs RegSet) {
 		if regs != 0 {
-			m.suspect(Suspicion{Kind: kind, PC: m.noteOf(op).at.pc, At: m.Count() - 1, Regs: regs, Frame: *f})
+			m.suspect(Suspicion{Kind: kind, PC: m.noteOf(op).at.pc, At: m.Count() - 1, Regs: regs, Frame: f})
 		}
 	}
 	broken := changed&f.Preserved | f.Blind
@@ -174,7 +177,7 @@ func (m *Machine) checkCallerSlot(address uint32, old Tag) {
 			continue
 		}
 		if (f.Preserved.Has(r) || r == m.ISA.Link) && f.Regs[r] == m.memory.Peek(address, 4) {
-			m.suspect(Suspicion{Kind: CallerSlot, PC: m.at.pc, At: m.Count(), Regs: SetOf(r), Address: address, Frame: *f})
+			m.suspect(Suspicion{Kind: CallerSlot, PC: m.at.pc, At: m.Count(), Regs: SetOf(r), Address: address, Frame: f})
 		}
 		return
 	}

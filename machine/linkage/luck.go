@@ -10,7 +10,7 @@ const soon = 200
 
 // unchanged looks for mistakes that did no harm only because two values happened to be equal.
 func (v *review) unchanged(s *machine.Suspicion) {
-	f := &s.Frame
+	f := s.Frame
 	for r := range (s.Regs & f.Declared).All() {
 		v.resultAsOnEntry(s, r)
 	}
@@ -27,7 +27,7 @@ func (v *review) unchanged(s *machine.Suspicion) {
 // preservedByLuck looks for registers that were restored from the slot of an
 // equal one, or were never saved and happened to be given their own value.
 func (v *review) preservedByLuck(s *machine.Suspicion, regs machine.RegSet) {
-	a, broken := v.follow(&s.Frame, s.At+1), *s
+	a, broken := v.follow(s.Frame, s.At+1), *s
 	broken.Regs = 0
 	for r := range regs.All() {
 		l := &a.regs[r]

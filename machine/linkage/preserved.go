@@ -10,7 +10,7 @@ import (
 
 // notPreserved looks at a return that left preserved registers or the stack pointer wrong.
 func (v *review) notPreserved(s *machine.Suspicion) {
-	f, sp := &s.Frame, v.isa.SP
+	f, sp := s.Frame, v.isa.SP
 	var fresh machine.RegSet
 	for r := range s.Regs.All() {
 		if v.isNew(cause{diagnostic.ClobberedRegister, f.Entry, r}) {
@@ -208,7 +208,7 @@ func (v *review) callerSlot(s *machine.Suspicion) {
 		return
 	}
 	// A second copy of a register is an argument, which the callee may change.
-	owner := v.follow(&s.Frame, s.At)
+	owner := v.follow(s.Frame, s.At)
 	saved := owner.slots[s.Address]
 	if saved == nil || saved.save != owner.regs[r].save || saved.reg != r || saved.store.happened || v.findings.Has(diagnostic.UnbalancedStack) {
 		return
@@ -217,7 +217,7 @@ func (v *review) callerSlot(s *machine.Suspicion) {
 	if v.moveTo(s.At); v.m.R[v.isa.SP] > writer.Regs[v.isa.SP] {
 		return
 	}
-	v.reportCallerSlot(&s.Frame, writer, saved, v.eventAt(s))
+	v.reportCallerSlot(s.Frame, writer, saved, v.eventAt(s))
 }
 
 // tampering reports the callee's store that spoiled the slot which l was loaded

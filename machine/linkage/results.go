@@ -7,7 +7,7 @@ import (
 
 // resultUnset reports a declared result that a subroutine never wrote.
 func (v *review) resultUnset(s *machine.Suspicion, r machine.Reg) {
-	frame := &s.Frame
+	frame := s.Frame
 	sub, _ := v.program.SubroutineAt(frame.Entry)
 	// With no heading to say otherwise, a register that the caller has just set is an argument.
 	if !sub.Header.HasArguments && v.takes(frame, r) && v.wasPassed(frame, r) || !v.isNew(cause{diagnostic.ResultNotSet, frame.Entry, r}) {
@@ -32,7 +32,7 @@ func (v *review) wasPassed(f *machine.Frame, r machine.Reg) bool {
 
 // resultAsOnEntry looks at a declared result that was touched, and ended with its value on entry.
 func (v *review) resultAsOnEntry(s *machine.Suspicion, r machine.Reg) {
-	frame := &s.Frame
+	frame := s.Frame
 	c := cause{diagnostic.ResultOverwritten, frame.Entry, r}
 	if v.causes[c] || v.causes[cause{diagnostic.ResultNotSet, frame.Entry, r}] {
 		return

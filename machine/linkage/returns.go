@@ -9,10 +9,10 @@ import (
 
 // strayReturn looks at a return that went to the wrong place, or that top-level code made.
 func (v *review) strayReturn(s *machine.Suspicion) {
-	if isTopLevel(&s.Frame) && (v.returnedWithoutCall(s) || s.Address|1 == v.m.Map.End|1) {
+	if isTopLevel(s.Frame) && (v.returnedWithoutCall(s) || s.Address|1 == v.m.Map.End|1) {
 		return
 	}
-	a := v.follow(&s.Frame, s.At+1)
+	a := v.follow(s.Frame, s.At+1)
 	from := a.returned.loadedFrom
 	call, afterCall := a.calls[s.Address|1]
 	switch {
@@ -126,7 +126,7 @@ func (v *review) returnedWithoutCall(s *machine.Suspicion) bool {
 	if !branch.happened {
 		return false
 	}
-	if s.Address|1 != v.m.Map.End|1 || !v.isTailCall(&s.Frame, branch.pc+size) {
+	if s.Address|1 != v.m.Map.End|1 || !v.isTailCall(s.Frame, branch.pc+size) {
 		v.reportBranch(branch, sub, s)
 		v.derail(diagnostic.ReturnWithoutCall)
 	}
@@ -149,7 +149,7 @@ func (v *review) branchedOverCode(s *machine.Suspicion) bool {
 		}
 		return found
 	})
-	if !branch.happened || v.follow(&s.Frame, branch.at).regs[v.isa.Link].save.happened && s.Address|1 == v.m.Map.End|1 {
+	if !branch.happened || v.follow(s.Frame, branch.at).regs[v.isa.Link].save.happened && s.Address|1 == v.m.Map.End|1 {
 		return false
 	}
 	v.reportBranch(branch, Subroutine{Name: v.program.LabelAt(to)}, s)
@@ -212,7 +212,7 @@ func (v *review) skippedFrames(s *machine.Suspicion) {
 			return
 		}
 	}
-	v.neverReturned(&s.Frame, v.follow(&s.Frame, s.At).cameBack)
+	v.neverReturned(s.Frame, v.follow(s.Frame, s.At).cameBack)
 }
 
 // maxOpenCalls bounds how many open calls are followed to see whether they branched back.
