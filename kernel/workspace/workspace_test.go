@@ -345,3 +345,18 @@ func BenchmarkCell(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkCompletion completes a call in a notebook that defines so many subroutines.
+func BenchmarkCompletion(b *testing.B) {
+	for _, subroutines := range []int{50, 500} {
+		b.Run(fmt.Sprint("among=", subroutines), func(b *testing.B) {
+			w := newNotebook(b, Options{Machine: "cortex-m"})
+			for i := range subroutines {
+				w.run(fmt.Sprintf("f%d: BX LR", i))
+			}
+			for b.Loop() {
+				w.Complete("BL f", 4)
+			}
+		})
+	}
+}
