@@ -99,7 +99,7 @@ func (m *Machine) execute(i uint16) {
 		case addToStack:
 			sp := m.R[op.a] + m.b(op)
 			if m.R[op.d] = sp; sp-m.stack.low >= nearStack {
-				i = m.help(op, 0)
+				i = m.slowly(op, 0)
 			}
 
 		case MoveFlags:
@@ -275,7 +275,7 @@ func (m *Machine) execute(i uint16) {
 		case CallTo:
 			i = m.callTo(op)
 		default:
-			i = m.help(op, 0)
+			i = m.slowly(op, 0)
 		}
 		continue
 
@@ -313,7 +313,7 @@ func (m *Machine) execute(i uint16) {
 			continue
 		}
 	slowAccess:
-		i = m.help(op, address)
+		i = m.slowly(op, address)
 	}
 }
 
@@ -372,12 +372,12 @@ func (m *Machine) loadMany(op *step) uint16 {
 	start, end := m.many(op)
 	e := m.reads.slot(start)
 	if e.base != (end-4)&^(pageSize-4) {
-		return m.help(op, start)
+		return m.slowly(op, start)
 	}
 	p, offset := e.page, start
 	for set := RegSet(op.imm); set != 0; set &= set - 1 {
 		if p.tags[offset&pageMask/4] == tagUnset {
-			return m.help(op, start)
+			return m.slowly(op, start)
 		}
 		m.R[set.First()] = binary.LittleEndian.Uint32(p.data[offset&(pageMask-3):])
 		offset += 4
@@ -389,7 +389,7 @@ func (m *Machine) storeMany(op *step) uint16 {
 	start, end := m.many(op)
 	e := m.writes.slot(start)
 	if e.base != (end-4)&^(pageSize-4) || end > m.frameSP && start-m.frameSP <= StackSize {
-		return m.help(op, start)
+		return m.slowly(op, start)
 	}
 	p, offset := e.page, start
 	for set := RegSet(op.imm); set != 0; set &= set - 1 {

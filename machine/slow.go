@@ -14,8 +14,8 @@ const (
 	maxSliceEffort = 1 << 19
 )
 
-// help does what the executor cannot do alone, with the machine standing at op's instruction.
-func (m *Machine) help(op *step, address uint32) uint16 {
+// slowly does what the executor cannot do alone, with the machine standing at op's instruction.
+func (m *Machine) slowly(op *step, address uint32) uint16 {
 	note := m.noteOf(op)
 	m.at = note.at
 	m.budget -= int64(note.index)
