@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -135,7 +134,7 @@ func gnuCode(t *testing.T, language *assembler.Language, source string, files fs
 		}
 	}
 	runGNUAs(t, language, source, folder)
-	run(t, folder, "", "arm-none-eabi-ld", "-e0", fmt.Sprintf("-Ttext=%x", codeStart), fmt.Sprintf("-Tdata=%x", dataStart), "a.out", "-o", "linked")
+	testtool.Run(t, folder, "arm-none-eabi-ld", "-e0", fmt.Sprintf("-Ttext=%x", codeStart), fmt.Sprintf("-Tdata=%x", dataStart), "a.out", "-o", "linked")
 	file, err := elf.Open(filepath.Join(folder, "linked"))
 	if err != nil {
 		t.Fatal(err)
@@ -151,16 +150,7 @@ func gnuCode(t *testing.T, language *assembler.Language, source string, files fs
 func runGNUAs(t testing.TB, language *assembler.Language, source, folder string) {
 	t.Helper()
 	preamble := strings.Join(language.Preamble, "\n") + "\n" + language.ModeDirective(language.Mode) + "\n"
-	run(t, folder, preamble+source, "arm-none-eabi-as")
-}
-
-func run(t testing.TB, folder, input, program string, arguments ...string) {
-	t.Helper()
-	command := exec.Command(testtool.Program(t, program), arguments...)
-	command.Dir, command.Stdin = folder, strings.NewReader(input)
-	if output, err := command.CombinedOutput(); err != nil {
-		t.Fatalf("%s: %v\n%s\n%.2000s", program, err, output, input)
-	}
+	testtool.Feed(t, preamble+source, folder, "arm-none-eabi-as")
 }
 
 // longProgram returns some 100,000 lines of Thumb, in subroutines of 20.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -55,14 +54,10 @@ func readCases(t testing.TB, name string) (path string, archive *txtar.Archive) 
 // gnuCode assembles and links a program with GNU's tools.
 func gnuCode(t *testing.T, target link.Target, text string) []byte {
 	object, image := filepath.Join(t.TempDir(), "a.o"), filepath.Join(t.TempDir(), "a.out")
-	as := exec.Command(testtool.Program(t, "arm-none-eabi-as"), "-mimplicit-it=always", "-o", object)
-	as.Stdin = strings.NewReader(strings.Join(target.Language.Preamble, "\n") + "\n" + target.Language.ModeDirective(target.Language.Mode) + "\n" + text)
-	ld := exec.Command(testtool.Program(t, "arm-none-eabi-ld"), fmt.Sprintf("-Ttext=%#x", target.Map.Code), "-o", image, object)
-	for _, command := range []*exec.Cmd{as, ld, exec.Command(testtool.Program(t, "arm-none-eabi-objcopy"), "-O", "binary", image)} {
-		if output, err := command.CombinedOutput(); err != nil {
-			t.Fatalf("%v: %s", err, output)
-		}
-	}
+	preamble := strings.Join(target.Language.Preamble, "\n") + "\n" + target.Language.ModeDirective(target.Language.Mode) + "\n"
+	testtool.Feed(t, preamble+text, "", "arm-none-eabi-as", "-mimplicit-it=always", "-o", object)
+	testtool.Run(t, "", "arm-none-eabi-ld", fmt.Sprintf("-Ttext=%#x", target.Map.Code), "-o", image, object)
+	testtool.Run(t, "", "arm-none-eabi-objcopy", "-O", "binary", image)
 	code, err := os.ReadFile(image)
 	if err != nil {
 		t.Fatal(err)

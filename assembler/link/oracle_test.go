@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,22 +17,13 @@ import (
 	"asmbook/internal/testtool"
 )
 
-func runTool(t *testing.T, folder, name string, arguments ...string) {
-	t.Helper()
-	command := exec.CommandContext(t.Context(), testtool.Program(t, name), arguments...)
-	command.Dir = folder
-	if output, err := command.CombinedOutput(); err != nil {
-		t.Fatalf("%s: %v\n%s", name, err, output)
-	}
-}
-
 // assembleWithGNU leaves a source's object file in a folder, and returns its name.
 func assembleWithGNU(t *testing.T, folder, name, source string) string {
 	t.Helper()
 	if err := os.WriteFile(filepath.Join(folder, name+".s"), []byte(source), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	runTool(t, folder, "arm-none-eabi-as", "-o", name+".o", name+".s")
+	testtool.Run(t, folder, "arm-none-eabi-as", "-o", name+".o", name+".s")
 	return name + ".o"
 }
 
@@ -44,8 +34,8 @@ func linkWithGNU(t *testing.T, n *notebook, sources []string) []byte {
 	for i, source := range sources {
 		arguments = append(arguments, assembleWithGNU(t, folder, fmt.Sprint("part", i), source))
 	}
-	runTool(t, folder, "arm-none-eabi-ld", arguments...)
-	runTool(t, folder, "arm-none-eabi-objcopy", "-O", "binary", "-j", ".text", "program", "code")
+	testtool.Run(t, folder, "arm-none-eabi-ld", arguments...)
+	testtool.Run(t, folder, "arm-none-eabi-objcopy", "-O", "binary", "-j", ".text", "program", "code")
 	code, err := os.ReadFile(filepath.Join(folder, "code"))
 	if err != nil {
 		t.Fatal(err)

@@ -7,7 +7,6 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -48,18 +47,6 @@ func output(t *testing.T, text string) string {
 		t.Fatalf("%v: %s", stop.Fault, program.PlaceAt(stop.PC).Text)
 	}
 	return printed.String()
-}
-
-// tool runs a program in a folder, and returns what it prints.
-func tool(t *testing.T, folder, name string, arguments ...string) string {
-	command := exec.Command(testtool.Program(t, name), arguments...)
-	var complaints bytes.Buffer
-	command.Dir, command.Stderr = folder, &complaints
-	printed, err := command.Output()
-	if err != nil {
-		t.Fatalf("%s: %v\n%.2000s", name, err, &complaints)
-	}
-	return string(printed)
 }
 
 func folderWith(t *testing.T, name, text string) string {
@@ -110,9 +97,9 @@ func TestEveryFormEncodesAsInGNUAs(t *testing.T) {
 	}
 	text := ".set noreorder\n.set noat\n" + strings.Join(lines, "\n") + "\n"
 	folder := folderWith(t, "test.s", text)
-	tool(t, folder, "mipsel-linux-gnu-as", "-mips32r2", "-mfp32", "-mno-fix-loongson3-llsc", "-o", "test.o", "test.s")
-	tool(t, folder, "mipsel-linux-gnu-ld", "-Ttext=0x400000", "-Ttext-segment=0x800000", "-e", "0x400000", "-o", "test.elf", "test.o")
-	tool(t, folder, "mipsel-linux-gnu-objcopy", "-O", "binary", "-j", ".text", "test.elf", "test.bin")
+	testtool.Run(t, folder, "mipsel-linux-gnu-as", "-mips32r2", "-mfp32", "-mno-fix-loongson3-llsc", "-o", "test.o", "test.s")
+	testtool.Run(t, folder, "mipsel-linux-gnu-ld", "-Ttext=0x400000", "-Ttext-segment=0x800000", "-e", "0x400000", "-o", "test.elf", "test.o")
+	testtool.Run(t, folder, "mipsel-linux-gnu-objcopy", "-O", "binary", "-j", ".text", "test.elf", "test.bin")
 	want, err := os.ReadFile(filepath.Join(folder, "test.bin"))
 	_, program, problems := build("mips", text, link.FileOptions{Exact: true})
 	if err != nil || program == nil {
@@ -127,7 +114,7 @@ func TestEveryFormEncodesAsInGNUAs(t *testing.T) {
 }
 
 func matchSPIM(t *testing.T, text string) {
-	printed := tool(t, folderWith(t, "test.s", text), "spim", "-quiet", "-file", "test.s")
+	printed := testtool.Run(t, folderWith(t, "test.s", text), "spim", "-quiet", "-file", "test.s")
 	_, want, _ := strings.Cut(printed, "exceptions.s\n")
 	gotLines, wantLines := strings.Split(output(t, text), "\n"), strings.Split(want, "\n")
 	for i, got := range gotLines {
@@ -182,10 +169,10 @@ func TestCompiledCPrintsAsOnTheHost(t *testing.T) {
 		t.Fatal(err)
 	}
 	folder := t.TempDir()
-	tool(t, folder, "gcc", "-ffp-contract=off", "-o", "host", source)
-	want := tool(t, folder, filepath.Join(folder, "host"))
+	testtool.Run(t, folder, "gcc", "-ffp-contract=off", "-o", "host", source)
+	want := testtool.Run(t, folder, filepath.Join(folder, "host"))
 	for _, level := range []string{"-O0", "-O2", "-Os"} {
-		text := tool(t, folder, "mipsel-linux-gnu-gcc", level, "-S", "-fno-delayed-branch", "-mno-abicalls", "-fno-pic", "-o", "-", source)
+		text := testtool.Run(t, folder, "mipsel-linux-gnu-gcc", level, "-S", "-fno-delayed-branch", "-mno-abicalls", "-fno-pic", "-o", "-", source)
 		if got := output(t, text); got != want {
 			t.Errorf("%s prints\n%s\nbut the host prints\n%s", level, got, want)
 		}

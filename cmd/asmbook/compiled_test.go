@@ -34,10 +34,10 @@ func TestCompiledProgramsBehaveAsUnderQEMU(t *testing.T) {
 			t.Parallel()
 			input, _ := os.ReadFile(strings.TrimSuffix(source, ".c") + ".txt") // most read nothing
 			built := filepath.Join(t.TempDir(), "program")
-			compileC(t, gcc, source, "-static", "-o", built, "-lm")
+			testtool.Run(t, "", gcc, source, "-static", "-o", built, "-lm")
 			want := behaviourUnder(t, exec.Command(qemu, built), input)
 			for _, options := range compilerOptions {
-				compileC(t, gcc, append(strings.Fields(options), source, "-S", "-o", built+".s")...)
+				testtool.Run(t, "", gcc, append(strings.Fields(options), source, "-S", "-o", built+".s")...)
 				var out, complaints strings.Builder
 				status := run(t.Context(), []string{"run", built + ".s"}, terminal{bytes.NewReader(input), &out, &complaints})
 				if diff := cmp.Diff(want, behaviour{strings.Split(out.String(), "\n"), complaints.String(), status}); diff != "" {
@@ -45,13 +45,6 @@ func TestCompiledProgramsBehaveAsUnderQEMU(t *testing.T) {
 				}
 			}
 		})
-	}
-}
-
-func compileC(t *testing.T, gcc string, args ...string) {
-	t.Helper()
-	if said, err := exec.Command(gcc, args...).CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, said)
 	}
 }
 

@@ -1,5 +1,5 @@
-// Package testtool finds the outside programs that tests use as oracles and
-// clients. A test whose program is missing is skipped, or fails when
+// Package testtool finds and runs the outside programs that tests use as oracles
+// and clients. A test whose program is missing is skipped, or fails when
 // ASMBOOK_REQUIRE_TOOLS=1, so that a full check cannot pass by skipping.
 package testtool
 

@@ -3,7 +3,6 @@ package ipynb
 import (
 	"bytes"
 	"errors"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -41,13 +40,8 @@ func rewrite(t *testing.T, file string) string {
 
 func TestWritesWhatNbformatWrites(t *testing.T) {
 	const script = "import sys, nbformat.v4 as v; sys.stdout.buffer.write(v.writes(v.reads(sys.stdin.buffer.read())).encode() + b'\\n')"
-	python := exec.Command(testtool.Python(t, "nbformat"), "-c", script)
-	python.Stdin = strings.NewReader(awkward)
-	want, err := python.Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff(string(want), rewrite(t, awkward)); diff != "" {
+	want := testtool.Feed(t, awkward, "", testtool.Python(t, "nbformat"), "-c", script)
+	if diff := cmp.Diff(want, rewrite(t, awkward)); diff != "" {
 		t.Error(diff)
 	}
 }

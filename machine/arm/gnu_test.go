@@ -74,20 +74,12 @@ func (c toolchain) gnu(t *testing.T, lines []string) []byte {
 			t.Fatalf("%v: %s", err, output)
 		}
 	}
-	run(t, "arm-none-eabi-objcopy", "-O", "binary", object)
+	testtool.Run(t, "", "arm-none-eabi-objcopy", "-O", "binary", object)
 	code, err := os.ReadFile(object)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return code
-}
-
-func run(t *testing.T, program string, args ...string) string {
-	output, err := exec.Command(testtool.Program(t, program), args...).CombinedOutput()
-	if err != nil {
-		t.Fatalf("%s: %v: %s", program, err, output)
-	}
-	return string(output)
 }
 
 func (c toolchain) ours(lines []string) (*link.Program, diagnostic.List) {
@@ -206,7 +198,7 @@ func (c toolchain) dump(t *testing.T, code []byte) string {
 	if c.set.Thumb() {
 		args = append(args, "-M", "force-thumb")
 	}
-	return run(t, "arm-none-eabi-objdump", args...)
+	return testtool.Run(t, "", "arm-none-eabi-objdump", args...)
 }
 
 // vary changes one thing in a statement, as a programmer might: a register, a

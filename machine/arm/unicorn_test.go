@@ -1,14 +1,10 @@
 package arm
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"hash/crc32"
 	"math"
 	"math/rand/v2"
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -165,23 +161,6 @@ func (j *job) add(set *Set, s *Sample, random *rand.Rand) {
 	j.Code, j.Cases = append(j.Code, make([]byte, start+trialSize-len(j.Code))...), append(j.Cases, c)
 }
 
-func (j *job) onUnicorn(t *testing.T) (states []processorState) {
-	input, err := json.Marshal(j)
-	if err != nil {
-		t.Fatal(err)
-	}
-	python := exec.Command(testtool.Python(t, "unicorn"), "testdata/unicorn_step.py")
-	python.Stdin, python.Stderr = bytes.NewReader(input), os.Stderr
-	output, err := python.Output()
-	if err == nil {
-		err = json.Unmarshal(output, &states)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	return states
-}
-
 func (c *trial) on(m *machine.Machine) (after processorState) {
 	run := m.Start(c.Before.PC, nil)
 	copy(m.R[:], c.Before.Core[:])
@@ -215,7 +194,7 @@ func TestEveryFormMatchesUnicorn(t *testing.T) {
 				t.Fatal("memory is full")
 			}
 			fresh, compared := m.Snapshot(), 0
-			for i, want := range j.onUnicorn(t) {
+			for i, want := range testtool.Unicorn[[]processorState](t, "testdata/unicorn_step.py", j) {
 				m.Restore(fresh)
 				want.FPSCR &= uint32(vfp.Writable) // Unicorn keeps the fields of short vectors
 				// Unicorn has no memory outside the job's, and does not check alignment.

@@ -1,7 +1,6 @@
 package linkage_test
 
 import (
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -21,11 +20,7 @@ func TestCompiledCodeHasNoFindings(t *testing.T) {
 			t.Run(c.machine+" "+c.options+" "+level, func(t *testing.T) {
 				t.Parallel()
 				arguments := append(strings.Fields(c.options), level, "-S", "-o", "-", "testdata/awkward.c")
-				source, err := exec.Command(testtool.Program(t, c.compiler), arguments...).Output()
-				if err != nil {
-					t.Fatal(err)
-				}
-				outcome := runFile(t, c.machine, c.convention, string(source))
+				outcome := runFile(t, c.machine, c.convention, testtool.Run(t, "", c.compiler, arguments...))
 				if all := slices.Concat(outcome.Findings, outcome.Errors); len(all) > 0 {
 					t.Error(view.Terminal(all, false))
 				}

@@ -1,14 +1,10 @@
 package mips_test
 
 import (
-	"bytes"
 	"context"
 	"encoding/binary"
-	"encoding/json"
 	"math"
 	"math/rand/v2"
-	"os"
-	"os/exec"
 	"reflect"
 	"slices"
 	"strings"
@@ -168,7 +164,6 @@ func (c stepCase) allowFor(want *state, got state) {
 }
 
 func TestEveryFormRunsAsInUnicorn(t *testing.T) {
-	python := testtool.Python(t, "unicorn")
 	// These belong to the system, or follow MARS; transcripts test them.
 	own := []string{"syscall", "mfc0", "mtc0", "eret", "sc", "cvt.w.s", "cvt.w.d"}
 	random := rand.New(rand.NewPCG(1, 2))
@@ -185,13 +180,9 @@ func TestEveryFormRunsAsInUnicorn(t *testing.T) {
 			job.Cases = append(job.Cases, randomCase(random, f, codeAddress+32*uint32(len(job.Cases))))
 		}
 	}
-	input, _ := json.Marshal(job)
-	command := exec.Command(python, "testdata/unicorn_step.py")
-	command.Stdin, command.Stderr = bytes.NewReader(input), os.Stderr
-	output, err := command.Output()
-	var results []state
-	if err != nil || json.Unmarshal(output, &results) != nil || len(results) != len(job.Cases) {
-		t.Fatalf("Unicorn gave %d results: %v", len(results), err)
+	results := testtool.Unicorn[[]state](t, "testdata/unicorn_step.py", job)
+	if len(results) != len(job.Cases) {
+		t.Fatalf("Unicorn gave %d results for %d cases", len(results), len(job.Cases))
 	}
 	reported := map[*mips.Form]bool{}
 	for i, c := range job.Cases {

@@ -1,14 +1,11 @@
 package vfp
 
 import (
-	"bytes"
 	"encoding/binary"
-	"encoding/json"
 	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os/exec"
 	"testing"
 
 	"asmbook/internal/testtool"
@@ -107,24 +104,6 @@ type job struct {
 	States []byte
 }
 
-func runInUnicorn(t *testing.T, jobs []job) (results [][]byte) {
-	request, err := json.Marshal(jobs)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var complaints bytes.Buffer
-	oracle := exec.Command(testtool.Python(t, "unicorn"), "testdata/oracle.py")
-	oracle.Stdin, oracle.Stderr = bytes.NewReader(request), &complaints
-	reply, err := oracle.Output()
-	if err == nil {
-		err = json.Unmarshal(reply, &results)
-	}
-	if err != nil {
-		t.Fatal(err, complaints.String())
-	}
-	return results
-}
-
 func TestResultsAndFlagsMatchUnicorn(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	all := append(append(operations(Single), operations(Double)...), halfOperations...)
@@ -134,7 +113,7 @@ func TestResultsAndFlagsMatchUnicorn(t *testing.T) {
 		encoded, _ := binary.Append(nil, binary.LittleEndian, before[i])
 		jobs[i] = job{op.word, encoded}
 	}
-	for i, encoded := range runInUnicorn(t, jobs) {
+	for i, encoded := range testtool.Unicorn[[][]byte](t, "testdata/oracle.py", jobs) {
 		after := make([]state, *cases)
 		if _, err := binary.Decode(encoded, binary.LittleEndian, after); err != nil {
 			t.Fatal(err)
