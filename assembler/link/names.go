@@ -91,7 +91,7 @@ func (l *linking) interrupted() bool {
 // report returns the problems in the order of their lines.
 func (l *linking) report() diagnostic.List {
 	slices.SortStableFunc(l.problems, func(a, b *diagnostic.Diagnostic) int {
-		if a.Place.File != b.Place.File || a.Place.Cell != b.Place.Cell {
+		if !a.Place.SameUnit(b.Place) {
 			return 0
 		}
 		return a.Place.Line - b.Place.Line

@@ -180,7 +180,7 @@ func (in Inspector) neighbours(line link.Line, count int, beside func(link.Line)
 	owner, last := in.subroutineName(line.Address), line.Item.Place
 	for range count * longestMacro {
 		next, ok := in.Program.LineAt(beside(line))
-		if !ok || len(places) == count || next.Item == nil || !sameUnit(next.Item.Place, last) || in.subroutineName(next.Address) != owner {
+		if !ok || len(places) == count || next.Item == nil || !next.Item.Place.SameUnit(last) || in.subroutineName(next.Address) != owner {
 			break
 		}
 		if line = next; !line.Item.Place.SameLine(last) {

@@ -134,7 +134,7 @@ func (in Inspector) returnTarget(address uint32) string {
 		owner = unitOf(call.Item.Place)
 	}
 	next, ok := in.Program.LineAt(address &^ 1)
-	if !ok || next.Item == nil || !sameUnit(next.Item.Place, call.Item.Place) || in.subroutineName(next.Address) != in.subroutineName(call.Address) {
+	if !ok || next.Item == nil || !next.Item.Place.SameUnit(call.Item.Place) || in.subroutineName(next.Address) != in.subroutineName(call.Address) {
 		return owner + ", at its end"
 	}
 	return owner + ", line " + strconv.Itoa(next.Item.Place.Line)
@@ -156,8 +156,6 @@ func unitOf(place diagnostic.Place) string {
 	return "cell " + strconv.Itoa(place.Cell)
 }
 
-func sameUnit(a, b diagnostic.Place) bool { return a.File == b.File && a.Cell == b.Cell }
-
 func (in Inspector) subroutineName(pc uint32) string {
 	subroutine, _ := in.Program.SubroutineAt(pc)
 	return subroutine.Name
@@ -172,7 +170,7 @@ func (in Inspector) ownerOf(pc uint32) string {
 	place := in.Program.PlaceAt(pc)
 	for range mostLabels {
 		label, ok := in.Program.Nearest(pc)
-		if !ok || label.Kind != link.CodeSymbol || !sameUnit(label.Place, place) {
+		if !ok || label.Kind != link.CodeSymbol || !label.Place.SameUnit(place) {
 			break
 		}
 		if flow.EntryRank(label.Name) > 0 {

@@ -69,7 +69,7 @@ func (s Step) row(last Step) Row {
 
 // lineAfter names a line, with its cell or file only if the last had another.
 func lineAfter(place, last diagnostic.Place) Line {
-	if place.Known() && last.Known() && place.Cell == last.Cell && place.File == last.File {
+	if place.Known() && last.Known() && place.SameUnit(last) {
 		return Say(Faint, "line "+strconv.Itoa(place.Line))
 	}
 	return where(place)

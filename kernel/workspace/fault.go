@@ -54,7 +54,7 @@ func (s *session) placeOf(pc uint32) diagnostic.Place {
 		}
 		place = s.program.PlaceAt(frame.Site)
 	}
-	return wholeLine(place)
+	return place.WholeLine()
 }
 
 // replay shows visit the last few instructions of a run, and leaves the machine where it was.
@@ -105,7 +105,7 @@ func (s *session) explainFault(r *machine.Run, stop machine.Stop) *diagnostic.Di
 	switch call, data, ok := s.calledData(stop); {
 	case ok:
 		d.Message, d.Story = data.Name+" is data, but the program called it", nil
-		d.At(call).Notef(call, "this called it").Notef(wholeLine(data.Place), "so this ran as if it were instructions")
+		d.At(call).Notef(call, "this called it").Notef(data.Place.WholeLine(), "so this ran as if it were instructions")
 		d.Advisef("Call a subroutine here. To use the data, load its address into a register.")
 	case d.Name == diagnostic.MissingReturn:
 		d.Advisef("End it with %s, to return to its caller.", s.target.Conventions()[0].Idiom.Return)

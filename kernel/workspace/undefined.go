@@ -14,7 +14,7 @@ import (
 func withUndefined(parsing, linking diagnostic.List, doubtful map[diagnostic.Place]bool) diagnostic.List {
 	list := slices.Clone(parsing)
 	for _, d := range linking {
-		if d.Name == diagnostic.UndefinedLabel && !doubtful[wholeLine(d.Place)] {
+		if d.Name == diagnostic.UndefinedLabel && !doubtful[d.Place.WholeLine()] {
 			list = append(list, d)
 		}
 	}
@@ -31,13 +31,8 @@ func mayAwait(unit *assembler.Unit) map[diagnostic.Place]bool {
 	for _, item := range unit.Items {
 		labelled = labelled || item.Kind == assembler.LabelItem && item.Section.Kind == assembler.CodeSection
 		if labelled && (item.Kind == assembler.DataItem || item.Flow.Kind == assembler.Call || item.Flow.Kind == assembler.LoadAddress) {
-			lines[wholeLine(item.Place)] = true
+			lines[item.Place.WholeLine()] = true
 		}
 	}
 	return lines
-}
-
-func wholeLine(place diagnostic.Place) diagnostic.Place {
-	place.Column, place.Width = 0, 0
-	return place
 }

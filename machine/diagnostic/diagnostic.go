@@ -36,9 +36,16 @@ type Place struct {
 // Known reports whether p is somewhere.
 func (p Place) Known() bool { return p.Line > 0 }
 
+// SameUnit reports whether p and q lie in one cell or file.
+func (p Place) SameUnit(q Place) bool { return p.File == q.File && p.Cell == q.Cell }
+
 // SameLine reports whether p and q lie on one source line.
-func (p Place) SameLine(q Place) bool {
-	return p.File == q.File && p.Cell == q.Cell && p.Line == q.Line
+func (p Place) SameLine(q Place) bool { return p.SameUnit(q) && p.Line == q.Line }
+
+// WholeLine widens p to all of its line.
+func (p Place) WholeLine() Place {
+	p.Column, p.Width = 0, 0
+	return p
 }
 
 // String names the line: "cell 2, line 3" or "sum.s, line 3".

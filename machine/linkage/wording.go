@@ -17,12 +17,7 @@ type finding struct {
 }
 
 // line returns the source line of the instruction at pc, as a whole.
-func (v *review) line(pc uint32) diagnostic.Place { return wholeLine(v.program.PlaceAt(pc)) }
-
-func wholeLine(place diagnostic.Place) diagnostic.Place {
-	place.Column, place.Width = 0, 0
-	return place
-}
+func (v *review) line(pc uint32) diagnostic.Place { return v.program.PlaceAt(pc).WholeLine() }
 
 // tell adds an event to the story, if it happened.
 func (f *finding) tell(e event, format string, args ...any) *finding {
@@ -45,7 +40,7 @@ func (f *finding) tellOf(place diagnostic.Place, format string, args ...any) *fi
 	case n > 0 && story[n-1].Place.SameLine(place):
 		story[n-1].Says += ", and " + strings.TrimPrefix(says, "this ")
 	default:
-		f.d.Story = append(story, diagnostic.Note{Place: wholeLine(place), Says: says})
+		f.d.Story = append(story, diagnostic.Note{Place: place.WholeLine(), Says: says})
 	}
 	return f
 }
