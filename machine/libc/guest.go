@@ -198,6 +198,14 @@ func (g *Guest) Input() (b byte, ok bool) {
 	return b, err == nil
 }
 
+// InputCharacter takes a byte of input, or gives -1 at its end.
+func (g *Guest) InputCharacter() uint32 {
+	if b, ok := g.Input(); ok {
+		return uint32(b)
+	}
+	return endOfFile
+}
+
 // InputLine takes input up to and including a newline, but no more than limit bytes.
 func (g *Guest) InputLine(limit uint32) (line []byte) {
 	for uint32(len(line)) < limit && g.fits(len(line)) {

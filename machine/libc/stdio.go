@@ -146,13 +146,7 @@ func perror(c *Call) {
 
 func scanf(c *Call) { c.Return(c.scan(keyboard{&c.Guest})) }
 
-func getchar(c *Call) {
-	if b, ok := c.Input(); ok {
-		c.Return(uint32(b))
-		return
-	}
-	c.Return(endOfFile)
-}
+func getchar(c *Call) { c.Return(c.InputCharacter()) }
 
 func ungetc(c *Call) {
 	character := c.Word()

@@ -18,7 +18,7 @@ func boardFunctions() []libc.Function {
 }
 
 func getKey(c *libc.Call) {
-	key := inputCharacter(&c.Guest)
+	key := c.InputCharacter()
 	if key == '\n' || key == failure {
 		key = '\r'
 	}

@@ -58,7 +58,7 @@ func clocked(bit uint32, device machine.Device) machine.Device {
 
 func receive(m *machine.Machine, _ uint32) (uint32, error) {
 	g := libc.GuestOf(m, "the serial port")
-	return inputCharacter(&g), g.Err()
+	return g.InputCharacter(), g.Err()
 }
 
 func transmit(m *machine.Machine, _, value uint32) error { return m.Print([]byte{byte(value)}) }

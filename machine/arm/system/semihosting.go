@@ -33,7 +33,7 @@ func semihostingCall(operation uint32) handler {
 	case 0x06: // SYS_READ
 		return transferBlock((*libc.Guest).ReadFile)
 	case 0x07: // SYS_READC
-		return func(g *libc.Guest) { g.Machine.Set(r0, inputCharacter(g)) }
+		return func(g *libc.Guest) { g.Machine.Set(r0, g.InputCharacter()) }
 	case 0x09: // SYS_ISTTY
 		return returns(1)
 	case 0x0A, 0x0C, 0x0D, 0x0E, 0x0F, 0x12, 0x15: // files, commands and the command line
@@ -68,12 +68,4 @@ func transferBlock(move func(g *libc.Guest, descriptor, buffer, size uint32) (ui
 		count, _ := move(g, parameter(g, 0), parameter(g, 1), size)
 		g.Machine.Set(r0, size-count)
 	}
-}
-
-// inputCharacter takes a byte of input, or gives -1 at its end.
-func inputCharacter(g *libc.Guest) uint32 {
-	if b, ok := g.Input(); ok {
-		return uint32(b)
-	}
-	return failure
 }

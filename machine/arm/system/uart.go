@@ -15,7 +15,7 @@ func uartFunctions() []libc.Function {
 		{Names: "UART_OutUDec", Takes: "n", Does: "prints an unsigned number", Run: printAs("%d")},
 		{Names: "UART_OutSDec", Takes: "n", Does: "prints a signed number", Run: func(c *libc.Call) { c.Print(signedDecimal(c.Word())) }},
 		{Names: "UART_OutUHex", Takes: "n", Does: "prints a number in hexadecimal", Run: printAs("%X")},
-		{Names: "UART_InChar", Does: "reads a character, or returns -1 at the end of input", Returns: 1, Run: func(c *libc.Call) { c.Return(inputCharacter(&c.Guest)) }},
+		{Names: "UART_InChar", Does: "reads a character, or returns -1 at the end of input", Returns: 1, Run: func(c *libc.Call) { c.Return(c.InputCharacter()) }},
 		{Names: "UART_InString", Takes: "buffer, limit", Does: "reads a line, and stores at most limit characters and a zero byte", Run: inString},
 		{Names: "UART_InUDec", Does: "reads a line that holds a decimal number", Returns: 1, Run: inNumber(10)},
 		{Names: "UART_InUHex", Does: "reads a line that holds a hexadecimal number", Returns: 1, Run: inNumber(16)},
