@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"asmbook/internal/atomicfile"
+	"asmbook/kernel/ipynb"
 	"asmbook/kernel/marking"
 )
 
@@ -33,11 +34,7 @@ func (c assignCommand) Run(t terminal) error {
 	if err := marking.Assign(notebook); err != nil {
 		return fmt.Errorf("%s: %w", c.Source, err)
 	}
-	data, err := notebook.Bytes()
-	if err == nil {
-		err = writeInFolder(c.Output, data)
-	}
-	if err != nil {
+	if err := writeAs(c.Output, notebook, (*ipynb.Notebook).Bytes); err != nil {
 		return err
 	}
 	return t.say("Wrote the students' copy to %s", c.Output)
@@ -54,13 +51,6 @@ func spare(inputs []string, outputs ...string) error {
 		}
 	}
 	return nil
-}
-
-func writeInFolder(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return atomicfile.Write(path, data, 0o666)
 }
 
 type gradeCommand struct {
@@ -162,10 +152,14 @@ func (c gradeCommand) chooseBest(t terminal, marks []marking.Mark) error {
 	return t.say("Gradescope reads one result, so %s is a copy of the best, %s. The others are beside it.", c.Gradescope, path)
 }
 
+// writeAs writes a value in a format, making the file's folder if need be.
 func writeAs[T any](path string, value T, format func(T) ([]byte, error)) error {
 	data, err := format(value)
 	if err != nil {
 		return err
 	}
-	return writeInFolder(path, data)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return atomicfile.Write(path, data, 0o666)
 }
