@@ -8,7 +8,6 @@ import (
 
 // A Language is everything that one machine's source has of its own.
 type Language struct {
-	Name      string
 	BigEndian bool
 	Mode      Mode // at the start of a unit
 	Syntax    Syntax

@@ -31,10 +31,10 @@ func ARM() *assembler.Language { return armLanguage() }
 
 func newLanguage(cortexM bool) *assembler.Language {
 	l := instructionSet(cortexM)
-	l.Name, l.Mode = "arm", a32Mode
+	l.Mode = a32Mode
 	l.Preamble = []string{".syntax unified", ".arch armv7ve", ".fpu vfpv4"}
 	if cortexM {
-		l.Name, l.Mode = "cortex-m", thumbMode
+		l.Mode = thumbMode
 		l.Preamble = []string{".syntax unified", ".cpu cortex-m7", ".fpu fpv5-d16"}
 	}
 	l.Syntax = assembler.Syntax{Comments: "@;", Keil: true}

@@ -11,7 +11,6 @@ const addedSlots = 5
 // An arrangement sorts a cell's items into pieces.
 type arrangement struct {
 	*module
-	target *Target
 
 	top      *piece
 	clusters []*piece // by flow.Owner
@@ -23,7 +22,7 @@ type arrangement struct {
 // arrange moves subroutines and data out of the way of top-level code, unless
 // the code is to stay as it stands.
 func arrange(m *module, target *Target, inPlace bool) *arrangement {
-	a := &arrangement{module: m, target: target}
+	a := &arrangement{module: m}
 	a.sizes = make([]int, len(m.subroutines))
 	for _, owner := range m.outline.Owners {
 		if owner >= 0 {

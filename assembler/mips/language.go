@@ -19,7 +19,6 @@ import (
 // compiler writes.
 func MARS() *assembler.Language {
 	l := mars().language(marsRegisters())
-	l.Name = "mips"
 	l.Syntax = assembler.Syntax{Comments: "#", DollarNames: true, OptionalCommas: true, AlignsData: true, LaxDirectives: true}
 	l.Directives, l.Exits, l.Instead = assembler.MARSDirectives(), mips.Exits, marsAdvice()
 	l.Bare = []string{"nop", "syscall", "break", "eret", "sync", "begin", "end"}
@@ -30,7 +29,7 @@ func MARS() *assembler.Language {
 func CS241() *assembler.Language {
 	d := cs241()
 	l := d.language(numberedRegisters())
-	l.Name, l.BigEndian = "cs241", true
+	l.BigEndian = true
 	l.Syntax = assembler.Syntax{Comments: ";", DollarNames: true}
 	l.Instead = cs241Advice(d)
 	directives := assembler.Table{}

@@ -51,7 +51,7 @@ func TestEveryMnemonicHasHelpWhoseExampleAssembles(t *testing.T) {
 			}
 		}
 		if slices.Sort(explained); !slices.Equal(explained, slices.Sorted(slices.Values(language.Mnemonics()))) {
-			t.Errorf("%s explains %v, but has %v", language.Name, explained, language.Mnemonics())
+			t.Errorf("a manual explains %v, but its language has %v", explained, language.Mnemonics())
 		}
 	}
 }

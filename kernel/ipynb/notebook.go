@@ -19,11 +19,10 @@ type Notebook struct {
 	other    Object
 }
 
-// The types of cell.
+// The types of cell that are run or rendered.
 const (
 	Code     = "code"
 	Markdown = "markdown"
-	Raw      = "raw"
 )
 
 // A Cell is prose or code.

@@ -118,7 +118,7 @@ func (v Value) decimal(style Style) Line {
 
 func address(at uint32) string { return Value{Bits: uint64(at)}.Hex() }
 
-// Count returns "1 instruction" or "1,024 instructions".
+// Count returns "1 instruction" or "16,384 instructions".
 func Count[N int | int64 | uint32 | uint64](n N, noun string) string {
 	if n == 1 {
 		return "1 " + noun

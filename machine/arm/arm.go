@@ -117,9 +117,6 @@ func NewIT(first Cond) ITState { return ITState(first<<4 | 8) }
 // Active reports whether the next instruction is inside a block.
 func (it ITState) Active() bool { return it&15 != 0 }
 
-// Last reports whether the next instruction ends the block.
-func (it ITState) Last() bool { return it&15 == 8 }
-
 // Cond returns the condition of the next instruction.
 func (it ITState) Cond() Cond {
 	if !it.Active() {

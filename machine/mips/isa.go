@@ -17,7 +17,6 @@ import (
 
 // The registers that the architecture or its simulators give a role.
 const (
-	AT machine.Reg = 1
 	V0 machine.Reg = 2
 	A0 machine.Reg = 4
 	A1 machine.Reg = 5
