@@ -1,6 +1,9 @@
 package assembler
 
-import "math/bits"
+import (
+	"math/bits"
+	"strings"
+)
 
 type operator uint8
 
@@ -90,4 +93,98 @@ func truth(holds bool) int64 {
 		return 1
 	}
 	return 0
+}
+
+// An infix is a binary operator, with its rank in GNU and in Keil source. A
+// higher rank binds tighter.
+type infix struct {
+	op        operator
+	gnu, keil int
+}
+
+func infixOf(text string) (infix, bool) {
+	switch text {
+	case "*":
+		return infix{multiply, 6, 7}, true
+	case "/":
+		return infix{divide, 6, 7}, true
+	case "%", ":mod:":
+		return infix{remainder, 6, 7}, true
+	case "<<", ":shl:":
+		return infix{shiftLeft, 6, 6}, true
+	case ">>", ":shr:":
+		return infix{shiftRight, 6, 6}, true
+	case ":rol:":
+		return infix{rotateLeft, 6, 6}, true
+	case ":ror:":
+		return infix{rotateRight, 6, 6}, true
+	case "&", ":and:":
+		return infix{and, 5, 4}, true
+	case "|", ":or:":
+		return infix{or, 5, 4}, true
+	case "^", ":eor:":
+		return infix{xor, 5, 4}, true
+	case "!":
+		return infix{orNot, 5, 4}, true
+	case "+":
+		return infix{add, 4, 4}, true
+	case "-":
+		return infix{subtract, 4, 4}, true
+	case "==", "=":
+		return infix{equal, 3, 3}, true
+	case "!=", "<>", "/=", ":leor:":
+		return infix{unequal, 3, 3}, true
+	case "<":
+		return infix{less, 3, 3}, true
+	case "<=":
+		return infix{lessOrEqual, 3, 3}, true
+	case ">":
+		return infix{greater, 3, 3}, true
+	case ">=":
+		return infix{greaterOrEqual, 3, 3}, true
+	case "&&", ":land:":
+		return infix{both, 2, 2}, true
+	case "||", ":lor:":
+		return infix{either, 1, 2}, true
+	}
+	return infix{}, false
+}
+
+func prefixOf(text string) operator {
+	switch text {
+	case "-":
+		return negate
+	case "~", ":not:":
+		return complement
+	case "!", ":lnot:":
+		return not
+	case ":lower16:":
+		return lower16
+	case ":upper16:":
+		return upper16
+	}
+	return none
+}
+
+const definedOperator = ":def:"
+
+func isNamedOperator(lower string) bool {
+	_, ok := infixOf(lower)
+	return ok || prefixOf(lower) != none || lower == definedOperator
+}
+
+func isUnaryOnly(t Token) bool {
+	text := operatorText(t)
+	_, ok := infixOf(text)
+	return !ok && prefixOf(text) != none || text == definedOperator
+}
+
+func operatorText(t Token) string {
+	switch {
+	case t.Kind != MarkToken:
+		return ""
+	case t.Text[0] == ':':
+		return strings.ToLower(t.Text)
+	}
+	return t.Text
 }

@@ -23,26 +23,6 @@ func spelt(labels []*label, name string) int {
 	return slices.IndexFunc(labels, func(l *label) bool { return l.name() == name })
 }
 
-// stubSize spaces out the addresses of library routines and awaited names.
-const stubSize = 16
-
-// stubs gives addresses to the names that are awaited. They follow the library's.
-type stubs struct {
-	waits  []Wait // a free address has no Name
-	byName map[string]int
-}
-
-// A Wait is a name that a subroutine uses and nothing defines yet.
-type Wait struct {
-	Subroutine, Name string
-	Place            diagnostic.Place // of the first use
-}
-
-// stub returns what the library's routine of an index stands for. Awaited names take the indices after the routines'.
-func (t *Target) stub(index int) assembler.Symbol {
-	return assembler.Symbol{Address: t.Map.Library + uint32(index)*stubSize, Mode: t.Language.Mode, Code: true, Subroutine: true}
-}
-
 // A linking is the work on one change. It sees the program as it will be once
 // the change is applied, and alters nothing in it.
 type linking struct {
@@ -250,52 +230,6 @@ func (l *linking) valueOf(own *label) assembler.Symbol {
 // adds that bit itself, as its toolchain makes it.
 func (l *linking) marksUndeclared() bool {
 	return !l.exact && (!l.whole || l.target.Language.Mode != 0)
-}
-
-// stubFor returns the index of an awaited name's address.
-func (l *linking) stubFor(name string) int {
-	if index, found := l.stubs.byName[name]; found {
-		return index
-	}
-	if index, found := l.newStubs[name]; found {
-		return index
-	}
-	for l.nextStub < len(l.stubs.waits) && l.stubs.waits[l.nextStub].Name != "" {
-		l.nextStub++
-	}
-	if limit := StubSpace/stubSize - len(l.target.Routines); l.nextStub == limit {
-		l.fail(diagnostic.Errorf(diagnostic.TooLarge, "the program waits for more than %d names", limit).
-			Advisef("Define some of them first."))
-	}
-	l.newStubs[name] = l.nextStub
-	l.nextStub++
-	return l.nextStub - 1
-}
-
-// waitsOf lists the names that a piece uses and nothing defines.
-func (l *linking) waitsOf(p *piece) (waits []Wait) {
-	for _, u := range p.uses {
-		name := u.reference.Name
-		if own := p.module.own(name); own != nil && (p.module.serial > l.serial && own.exported || !l.follows(&slot{owner: u.owner}, own)) {
-			continue
-		}
-		_, isNumber := l.constant(p.module, name)
-		if _, found := l.follow(name); !found && !isNumber {
-			waits = append(waits, Wait{Subroutine: p.userName(u), Name: name, Place: u.item.PlaceOf(u.reference)})
-		}
-	}
-	return waits
-}
-
-// userName names the subroutine or the data that a use is in. Top-level code has no name.
-func (p *piece) userName(u use) string {
-	if u.owner >= 0 {
-		return p.module.subroutines[u.owner].name()
-	}
-	if i := slices.IndexFunc(p.labels, (*label).public); i >= 0 && u.owner == flow.Data {
-		return p.labels[i].name()
-	}
-	return ""
 }
 
 // commitNames makes the change's definitions, and the names that it waits for, the program's.

@@ -35,24 +35,6 @@ func (p *Program) HasCodeOrData(address, size uint32, matches func(*assembler.Un
 	return slices.ContainsFunc(held, func(holder *piece) bool { return matches(holder.module.unit) })
 }
 
-// stubAt returns the library routine or awaited name at an address.
-func (p *Program) stubAt(address uint32) (Symbol, bool) {
-	if address-p.target.Map.Library >= StubSpace {
-		return Symbol{}, false
-	}
-	return p.stub(int(address-p.target.Map.Library) / stubSize)
-}
-
-func (p *Program) stub(index int) (Symbol, bool) {
-	s := Symbol{Kind: LibrarySymbol, Address: p.target.stub(index).Address, Mode: p.target.Language.Mode}
-	if index < len(p.target.Routines) {
-		s.Name = p.target.Routines[index].Name
-	} else if index -= len(p.target.Routines); index < len(p.stubs.waits) {
-		s.Kind, s.Name, s.Place = AwaitedSymbol, p.stubs.waits[index].Name, p.stubs.waits[index].Place
-	}
-	return s, s.Name != ""
-}
-
 // anyLabel returns the newest label of a name that is still in the program,
 // whether or not other units may use it.
 func (p *Program) anyLabel(name string) (found *label) {

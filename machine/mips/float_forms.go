@@ -112,11 +112,10 @@ func floatTransferForms() []Form {
 	}
 }
 
-// formsOf returns the forms that come in both precisions. In its rows, xd, xs,
-// xt and xr are registers of that precision, and p is its bit.
-func formsOf(p precision) []Form {
+// floatArithmeticForms returns rows for formsOf to complete.
+func floatArithmeticForms(p precision) []Form {
 	const two, three, four = "$f0, $f2", "$f0, $f2, $f4", "$f0, $f2, $f4, $f6"
-	forms := append(comparisons(p), []Form{
+	return []Form{
 		{
 			Name: "add", Syntax: "xd, xs, xt", Bits: "010001 1000p ft fs fd 000000", lower: arithmetic(p, func(s, t float64) float64 { return s + t }),
 			Summary: "add", Effect: "xd = xs + xt", Example: three,
@@ -211,7 +210,13 @@ func formsOf(p precision) []Form {
 			Name: "nmsub", Syntax: "xd, xr, xs, xt", Bits: "010011 fr ft fs fd 11100p", lower: multiplyAdd(p, -1, -1),
 			Summary: "multiply, subtract and negate", Effect: "xd = -(xs * xt - xr)", Example: four,
 		},
-	}...)
+	}
+}
+
+// formsOf returns the forms that come in both precisions. In their rows, xd, xs,
+// xt and xr are registers of that precision, and p is its bit.
+func formsOf(p precision) []Form {
+	forms := append(comparisons(p), floatArithmeticForms(p)...)
 	suffix, letter, bit, name := ".s", "f", "0", "single"
 	if p == double {
 		suffix, letter, bit, name = ".d", "d", "1", "double"
