@@ -32,7 +32,7 @@ func (in *instruction) cased(text string) string {
 	if word != "" && word == strings.ToLower(word) {
 		return text
 	}
-	return strings.ReplaceAll(strings.ToUpper(text), "0X", "0x")
+	return arm.Capitals(text)
 }
 
 // text returns an operand as the source spells it.

@@ -22,15 +22,15 @@ func (p *processor) describeIn(it ITState, code []byte, pc uint32) (machine.Desc
 	if !ok {
 		return machine.Description{Size: c.Size, Hex: set.hex(c)}, false
 	}
-	d := machine.Description{Text: shout(in.String()), Size: c.Size, Hex: set.hex(c), Fields: in.fields(), Double: in.writesDouble()}
+	d := machine.Description{Text: Capitals(in.String()), Size: c.Size, Hex: set.hex(c), Fields: in.fields(), Double: in.writesDouble()}
 	if rest := in.Block(it); rest.Active() {
 		d.Next = func(code []byte, pc uint32) (machine.Description, bool) { return p.describeIn(rest, code, pc) }
 	}
 	return d, true
 }
 
-// shout puts assembly in the capitals that register tables use.
-func shout(text string) string { return strings.ReplaceAll(strings.ToUpper(text), "0X", "0x") }
+// Capitals puts assembly in upper case, as register tables show it, but for the x of 0x.
+func Capitals(text string) string { return strings.ReplaceAll(strings.ToUpper(text), "0X", "0x") }
 
 func (set *Set) hex(c Code) string {
 	if set.thumb && c.Size == 4 {
@@ -50,7 +50,7 @@ func (in *Instruction) fields() (fields []machine.Field) {
 		case last >= 0 && fields[last].Name == "opcode":
 			fields[last].Bits += bits
 		default:
-			fields = append(fields, machine.Field{Name: "opcode", Bits: bits, Meaning: when(!named, shout(in.Name))})
+			fields = append(fields, machine.Field{Name: "opcode", Bits: bits, Meaning: when(!named, Capitals(in.Name))})
 			named = true
 		}
 	}
@@ -76,9 +76,9 @@ func (in *Instruction) meaning(p piece) string {
 	case p.name == "cond" && in.Cond == AL:
 		return "always"
 	case p.name == "cond":
-		return shout(in.Cond.String())
+		return Capitals(in.Cond.String())
 	case p.name == "registers":
-		return shout(listText(uint16(value)))
+		return Capitals(listText(uint16(value)))
 	case p.name == "rotate" && in.pattern.field("imm8") != nil:
 		return fmt.Sprint("right by ", 2*value)
 	}
@@ -94,15 +94,15 @@ func (in *Instruction) operandMeaning(p piece) string {
 		o := in.Operands[i]
 		switch {
 		case p.name == "type":
-			return shout(o.Shift.String())
+			return Capitals(o.Shift.String())
 		case o.Kind == ShiftedByCore:
-			return shout(o.Register.String())
+			return Capitals(o.Register.String())
 		case p != slices.MaxFunc(s.uses, func(a, b piece) int { return int(a.width) - int(b.width) }):
 			return ""
 		case o.Kind == Label:
 			return fmt.Sprintf("PC%+d", int32(uint32(o.Value)-in.pattern.origin(in.Address)))
 		}
-		return shout(strings.TrimSuffix(o.String(), "!"))
+		return Capitals(strings.TrimSuffix(o.String(), "!"))
 	}
 	return ""
 }

@@ -217,5 +217,5 @@ func operand(r *machine.Registers, slot machine.Reg) uint32 {
 }
 
 func (l *lowering) notEmulated(why, advice string) {
-	l.out.Fail(diagnostic.Errorf(diagnostic.NotEmulated, "%s %s not emulated", shout(l.String()), why).Advisef("%s", advice))
+	l.out.Fail(diagnostic.Errorf(diagnostic.NotEmulated, "%s %s not emulated", Capitals(l.String()), why).Advisef("%s", advice))
 }
