@@ -24,7 +24,12 @@ func (v *review) notPreserved(s *machine.Suspicion) {
 	if fresh.Has(sp) && !v.branchedAway(a, s) {
 		v.unbalanced(a, s)
 	}
-	regs := fresh &^ machine.SetOf(sp)
+	v.sortByCause(a, s, fresh&^machine.SetOf(sp))
+}
+
+// sortByCause groups the registers that a return left wrong, and reports each group.
+func (v *review) sortByCause(a *activation, s *machine.Suspicion, regs machine.RegSet) {
+	f, sp := s.Frame, v.isa.SP
 	var unsaved, misfilled machine.RegSet
 	for r := range regs.All() {
 		switch l := &a.regs[r]; {

@@ -112,10 +112,8 @@ func (v *review) staleUse(s *machine.Suspicion, r machine.Reg) {
 		return
 	}
 	// The caller is the innermost frame that was open at both moments.
-	now, then, shared := v.framesAt(s.At), v.framesAt(lost.at), 1
-	for shared < min(len(now), len(then)) && now[shared].At == then[shared].At {
-		shared++
-	}
+	now, then := v.framesAt(s.At), v.framesAt(lost.at)
+	shared := sharedFrames(now, then)
 	if shared == len(then) {
 		return
 	}
@@ -132,14 +130,7 @@ func (v *review) staleUse(s *machine.Suspicion, r machine.Reg) {
 	v.isNew(cause{diagnostic.StaleRegister, s.PC, r})
 	name := v.isa.Name(r)
 	f := v.report(diagnostic.StaleRegister, use.pc, "%s overwrote %s, which its caller still needed", v.name(callee), name)
-	switch {
-	case set.happened && set.pc == lost.pc:
-		f.tell(set, "this set %s", name).tellAt(callee.Site, "this call ran that line again, which overwrote %s", name)
-	case set.at < caller.At || !set.happened:
-		f.tellAt(caller.Site, "this passed %s to %s", name, v.name(caller)).tell(lost, "this overwrote %s, as any callee may", name)
-	default:
-		f.tell(set, "this set %s", name).tell(lost, "this overwrote it, as any callee may")
-	}
+	f.tellLoss(name, set, lost, caller, callee)
 	if len(now) > shared && now[shared].Site != use.pc {
 		f.suffers(use, r).tellAt(now[shared].Site, "this passed it to %s after that", v.name(&now[shared]))
 	} else {
@@ -148,6 +139,27 @@ func (v *review) staleUse(s *machine.Suspicion, r machine.Reg) {
 	f.adviseAround("Keep the value in a preserved register, or save it", machine.SetOf(r), "before the call", "after the call")
 	if caller.Entry != callee.Entry {
 		f.adviseResult(callee, r)
+	}
+}
+
+// sharedFrames counts the frames that two moments have in common, the outermost among them.
+func sharedFrames(now, then []machine.Frame) int {
+	shared := 1
+	for shared < min(len(now), len(then)) && now[shared].At == then[shared].At {
+		shared++
+	}
+	return shared
+}
+
+// tellLoss says how a caller came by a register's value, and where a callee overwrote it.
+func (f *finding) tellLoss(name string, set, lost event, caller, callee *machine.Frame) {
+	switch {
+	case set.happened && set.pc == lost.pc:
+		f.tell(set, "this set %s", name).tellAt(callee.Site, "this call ran that line again, which overwrote %s", name)
+	case set.at < caller.At || !set.happened:
+		f.tellAt(caller.Site, "this passed %s to %s", name, f.v.name(caller)).tell(lost, "this overwrote %s, as any callee may", name)
+	default:
+		f.tell(set, "this set %s", name).tell(lost, "this overwrote it, as any callee may")
 	}
 }
 
