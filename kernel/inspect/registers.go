@@ -15,7 +15,7 @@ import (
 func (in Inspector) Registers() view.Registers {
 	now := in.Machine.Registers()
 	shown := in.reading(&machine.Registers{}, func(r machine.Register) bool {
-		return r.Kind == machine.Integer || r.Kind == machine.ProgramCounter || bitsOf(now, r) != 0
+		return r.Kind == machine.Integer || r.Kind == machine.ProgramCounter || BitsOf(now, r) != 0
 	})
 	return view.Registers{All: true, Rows: in.withCharacters(in.rows(shown, now)), Flags: in.flags(now)}
 }
@@ -23,8 +23,8 @@ func (in Inspector) Registers() view.Registers {
 // Register returns one register's value.
 func (in Inspector) Register(r machine.Register) view.Registers {
 	now := in.Machine.Registers()
-	if isFlag(r) {
-		return view.Registers{All: true, Rows: []view.Register{{Name: r.Name, After: view.Value{Bits: bitsOf(now, r), Type: view.Byte}}}}
+	if IsFlag(r) {
+		return view.Registers{All: true, Rows: []view.Register{{Name: r.Name, After: view.Value{Bits: BitsOf(now, r), Type: view.Byte}}}}
 	}
 	return view.Registers{All: true, Rows: in.withCharacters(in.rows([]machine.Register{r}, now))}
 }
@@ -32,7 +32,7 @@ func (in Inspector) Register(r machine.Register) view.Registers {
 func (in Inspector) changedRegisters(before *machine.Snapshot) view.Block {
 	old, now := &before.Registers, in.Machine.Registers()
 	changed := in.reading(old, func(r machine.Register) bool {
-		return r.Kind != machine.ProgramCounter && bitsOf(old, r) != bitsOf(now, r)
+		return r.Kind != machine.ProgramCounter && BitsOf(old, r) != BitsOf(now, r)
 	})
 	table := view.Registers{Flags: in.flags(old)}
 	for i, row := range in.withCharacters(in.rows(changed, old)) {
@@ -92,9 +92,11 @@ func movement(distance int32) string {
 	return view.Count(uint32(distance), "byte") + " higher"
 }
 
-func isFlag(r machine.Register) bool { return r.Kind == machine.Flag || r.Kind == machine.StatusBit }
+// IsFlag reports whether a register is a single bit.
+func IsFlag(r machine.Register) bool { return r.Kind == machine.Flag || r.Kind == machine.StatusBit }
 
-func bitsOf(regs *machine.Registers, r machine.Register) uint64 {
+// BitsOf returns a register's value; of a flag, 0 or 1. The program counter is not among regs.
+func BitsOf(regs *machine.Registers, r machine.Register) uint64 {
 	switch {
 	case r.Slot >= machine.Zero:
 		return 0
@@ -111,7 +113,7 @@ func bitsOf(regs *machine.Registers, r machine.Register) uint64 {
 }
 
 func (in Inspector) registerValue(regs *machine.Registers, r machine.Register) view.Value {
-	bits := bitsOf(regs, r)
+	bits := BitsOf(regs, r)
 	switch r.Kind {
 	case machine.Single:
 		return view.Value{Bits: bits, Type: view.Single}
@@ -134,7 +136,7 @@ func (in Inspector) rows(registers []machine.Register, old *machine.Registers) [
 	for i, r := range registers {
 		after := in.registerValue(in.Machine.Registers(), r)
 		rows[i] = view.Register{
-			Name: r.Name, Alias: r.Number, Before: view.Value{Bits: bitsOf(old, r), Type: after.Type}, After: after,
+			Name: r.Name, Alias: r.Number, Before: view.Value{Bits: BitsOf(old, r), Type: after.Type}, After: after,
 			Address: r.Kind == machine.ProgramCounter || r.Slot == in.isa().SP || after.Return,
 		}
 	}
@@ -173,10 +175,10 @@ func (in Inspector) recently(visit func(*machine.Step)) {
 // flags returns the condition flags, and any other status bit that is or was set.
 func (in Inspector) flags(old *machine.Registers) (flags []view.Flag) {
 	for _, r := range in.isa().Registers {
-		if !isFlag(r) {
+		if !IsFlag(r) {
 			continue
 		}
-		flag := view.Flag{Name: r.Name, Before: bitsOf(old, r) != 0, After: bitsOf(in.Machine.Registers(), r) != 0}
+		flag := view.Flag{Name: r.Name, Before: BitsOf(old, r) != 0, After: BitsOf(in.Machine.Registers(), r) != 0}
 		if r.Kind == machine.Flag || flag.Before || flag.After {
 			flags = append(flags, flag)
 		}
@@ -205,7 +207,7 @@ func (in Inspector) reading(old *machine.Registers, wanted func(machine.Register
 
 func (in Inspector) matching(wanted func(machine.Register) bool) (registers []machine.Register) {
 	for _, r := range in.isa().Registers {
-		if !isFlag(r) && wanted(r) {
+		if !IsFlag(r) && wanted(r) {
 			registers = append(registers, r)
 		}
 	}

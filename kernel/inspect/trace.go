@@ -223,7 +223,7 @@ func (in Inspector) registersWritten(step *machine.Step) (changes []view.Held) {
 		if step.Routine != nil && r.Slot < machine.CoreRegisters {
 			return r.Kind == machine.Integer && step.Routine.Results.Has(r.Slot)
 		}
-		return r.Kind != machine.ProgramCounter && ((step.Writes & in.isa().Tracked).Has(r.Slot) || bitsOf(&step.Before, r) != bitsOf(now, r))
+		return r.Kind != machine.ProgramCounter && ((step.Writes & in.isa().Tracked).Has(r.Slot) || BitsOf(&step.Before, r) != BitsOf(now, r))
 	})
 	widths := func(pair machine.Reg) (singles, double bool) {
 		double = in.wroteDouble(step, pair)
@@ -308,6 +308,6 @@ func (in Inspector) registersUsed(end int64) []machine.Register {
 	})
 	old, now := &in.Run.Before().Registers, in.Machine.Registers()
 	return in.reading(old, func(r machine.Register) bool {
-		return r.Kind != machine.ProgramCounter && ((used & in.isa().Tracked).Has(r.Slot) || r.Slot >= machine.CoreRegisters && bitsOf(old, r) != bitsOf(now, r))
+		return r.Kind != machine.ProgramCounter && ((used & in.isa().Tracked).Has(r.Slot) || r.Slot >= machine.CoreRegisters && BitsOf(old, r) != BitsOf(now, r))
 	})
 }

@@ -47,7 +47,7 @@ func (in Inspector) WhyRegister(r machine.Register) view.Block {
 	case machine.Double:
 		size = 2
 	}
-	return in.why(subject, span{slotAt(r.Slot), size}, func(regs *machine.Registers, _ *machine.Memory) uint64 { return bitsOf(regs, r) })
+	return in.why(subject, span{slotAt(r.Slot), size}, func(regs *machine.Registers, _ *machine.Memory) uint64 { return BitsOf(regs, r) })
 }
 
 // WhyWord returns the instructions that gave a word of memory its value.
@@ -192,7 +192,7 @@ func (in Inspector) inputs(step *machine.Step, reads machine.RegSet, result mach
 		return inputs
 	}
 	for _, r := range in.isa().Registers {
-		if r.Slot >= machine.CoreRegisters && r.Slot != result && !isFlag(r) && bitsOf(&step.Before, r) == uint64(in.Machine.R[result]) {
+		if r.Slot >= machine.CoreRegisters && r.Slot != result && !IsFlag(r) && BitsOf(&step.Before, r) == uint64(in.Machine.R[result]) {
 			return []span{{slotAt(r.Slot), 1}}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"asmbook/assembler/link"
+	"asmbook/kernel/inspect"
 	"asmbook/kernel/script"
 )
 
@@ -20,7 +21,7 @@ type scriptMachine struct{ *Workspace }
 
 func (m scriptMachine) Register(name string) (uint32, bool) {
 	r, ok := m.register(name)
-	if !ok || isFlag(r) {
+	if !ok || inspect.IsFlag(r) {
 		return 0, false
 	}
 	return m.read(r), true
@@ -28,7 +29,7 @@ func (m scriptMachine) Register(name string) (uint32, bool) {
 
 func (m scriptMachine) Flag(name string) (set, ok bool) {
 	r, ok := m.machine.ISA.Lookup(name)
-	return ok && m.read(r) != 0, ok && isFlag(r)
+	return ok && m.read(r) != 0, ok && inspect.IsFlag(r)
 }
 
 func (m scriptMachine) Label(name string) (script.Label, bool) {
@@ -52,7 +53,7 @@ func (m scriptMachine) Names(of script.Namespace) (names []string) {
 		return names
 	}
 	for _, r := range m.machine.ISA.Registers {
-		if isFlag(r) == (of == script.Flags) {
+		if inspect.IsFlag(r) == (of == script.Flags) {
 			names = append(names, scriptName(r.Name))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"asmbook/assembler/link"
+	"asmbook/kernel/inspect"
 	"asmbook/machine"
 	"asmbook/machine/diagnostic"
 )
@@ -142,18 +143,8 @@ func (s *session) register(name string) (machine.Register, bool) {
 
 // read returns a register's value; of a flag, 0 or 1; of a double, its low word.
 func (s *session) read(r machine.Register) uint32 {
-	switch r.Kind {
-	case machine.ProgramCounter:
+	if r.Kind == machine.ProgramCounter {
 		return s.machine.PC() &^ 1
-	case machine.StatusBit:
-		return s.machine.R[r.Slot] >> r.Bit & 1
-	case machine.Flag:
-		if s.machine.Registers().Flag(r.Slot) {
-			return 1
-		}
-		return 0
 	}
-	return s.machine.R[r.Slot]
+	return uint32(inspect.BitsOf(s.machine.Registers(), r))
 }
-
-func isFlag(r machine.Register) bool { return r.Kind == machine.Flag || r.Kind == machine.StatusBit }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"asmbook/kernel/inspect"
 	"asmbook/kernel/script"
 	"asmbook/machine"
 	"asmbook/machine/diagnostic"
@@ -98,7 +99,7 @@ func (e *execution) passOne(text string) (uint32, error) {
 
 func (s *session) write(r machine.Register, value uint32) error {
 	switch {
-	case isFlag(r) && value > 1:
+	case inspect.IsFlag(r) && value > 1:
 		return badCommand("the flag %s is 0 or 1", r.Name)
 	case r.Kind == machine.Flag:
 		s.machine.Registers().SetFlag(r.Slot, value == 1)
