@@ -177,10 +177,10 @@ func (m *Machine) deviceAt(address uint32) (device *Device, nearby bool) {
 	}
 	for i := range m.Map.Devices {
 		d := &m.Map.Devices[i]
-		if address-d.Start < d.Size && (d.Present == nil || d.Present(m)) {
+		if (Range{d.Start, d.Size}).Has(address) && (d.Present == nil || d.Present(m)) {
 			return d, true
 		}
-		nearby = nearby || d.Start-base < pageSize || base-d.Start < d.Size
+		nearby = nearby || (Range{base, pageSize}).Has(d.Start) || (Range{d.Start, d.Size}).Has(base)
 	}
 	if !nearby {
 		m.deviceless = base

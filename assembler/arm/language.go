@@ -56,6 +56,7 @@ func instead() map[string]string {
 	advice := map[string]string{}
 	for words, says := range map[string]string{
 		"jmp jump j goto bra br": "To jump, write B and the label.",
+		".altmacro":              "The alternate macro syntax is not supported. Write a parameter as \\name.",
 		"call jal jsr":           "To call a subroutine, write BL and its name.",
 		"ret return rts jr":      "To return from a subroutine, write BX LR.",
 		"je jz":                  "To branch if equal, write BEQ.",

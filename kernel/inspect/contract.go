@@ -34,9 +34,9 @@ func stillArgument(header linkage.Header, passed, now view.Value) bool {
 }
 
 // resultsOf returns the registers that a header declares as results, or else
-// the convention's first, unless the result is left on the stack.
+// the convention's first, unless there is no result or it is left on the stack.
 func (in Inspector) resultsOf(header linkage.Header) []machine.Reg {
-	if len(header.Results) > 0 || header.Pushes > 0 {
+	if len(header.Results) > 0 || header.Pushes > 0 || header.ReturnsNothing {
 		return header.Results
 	}
 	return in.Convention.Results[:min(len(in.Convention.Results), 1)]

@@ -140,7 +140,7 @@ func samples(user func(string) string) map[string]view.Blocks {
 		"general": {
 			view.Markdown("# %mem\n\nShows memory, as in `%mem $sp`. " + user("It costs $0 or $1.") + "\n\n```\n%mem buffer 4\n```\n\n| unit | bytes |\n| --- | --- |\n| word | 4 |\n"),
 			view.Note(view.Say(view.Good, "51 checks passed").Add(view.Plain, ", ").Add(view.Bad, user("1 failed"))),
-			view.Fold{Title: view.Say(view.Plain, user("Output")), Open: true, Body: view.Blocks{view.Verbatim(user("a\tb") + "\nc\n")}},
+			view.Verbatim(user("a\tb") + "\nc\n"),
 			view.Table{Columns: []view.Column{{Name: user("Call")}, {Name: "Got", Right: true}}, Rows: []view.Row{
 				view.Cells(view.Say(view.Plain, user(`max("日本", 2)`)), view.Say(view.Bad, "-1")),
 				view.Cells(view.Say(view.Plain, "max(3, -4)"), view.Say(view.Bad, "-400")),

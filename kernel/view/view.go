@@ -184,23 +184,3 @@ func (lines preformatted) text(s *sheet) {
 		s.println(s.paint(line))
 	}
 }
-
-// A Fold is blocks that the reader opens. Text shows them open.
-type Fold struct {
-	Title Line
-	Body  Blocks
-	Open  bool
-}
-
-func (f Fold) layout() []part { return []part{f} }
-
-func (f Fold) html(p *page) {
-	p.details(f.Open, f.Title, false)
-	p.parts(f.Body.layout())
-	p.raw(`</details>`)
-}
-
-func (f Fold) text(s *sheet) {
-	s.println(s.paint(f.Title))
-	s.indented("  ", func() { s.parts(f.Body.layout()) })
-}

@@ -12,7 +12,7 @@ import (
 // the order of candidates does not matter.
 func Closest(word string, candidates iter.Seq[string]) (best string, found bool) {
 	word = strings.ToLower(word)
-	allowed := min(1+len(word)/5, 3, len(word)-1)
+	allowed := min(1+len(word)/6, 3, len(word)-1)
 	least := 0
 	for candidate := range candidates {
 		if max(len(candidate)-len(word), len(word)-len(candidate)) > allowed {

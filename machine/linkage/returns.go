@@ -28,7 +28,7 @@ func (v *review) strayReturn(s *machine.Suspicion) {
 		}
 	case a.returned.misfilled(v.isa.Link):
 		v.reportWrongSlot(a, v.isa.Link, &a.returned).tellAt(s.PC, "this returned to the wrong place")
-	case from != nil || !v.program.PlaceAt(s.Address).Known():
+	case from != nil && (from.saved || v.loadsFromStack(a.returned.lastWrite)) || !v.program.PlaceAt(s.Address).Known():
 		v.lostReturn(a, s)
 	}
 	// What is left is a program that set its link register by hand, to code that exists.
