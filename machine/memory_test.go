@@ -9,11 +9,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"asmbook/internal/testtool"
 	"asmbook/machine/diagnostic"
 )
 
 func TestMemoryAndItsSnapshotsAgreeWithAMap(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testtool.Property(t, func(t *rapid.T) {
 		m, model := toy(), map[uint32]byte{}
 		snapshots, models := []*Snapshot{m.Snapshot()}, []map[uint32]byte{{}}
 		address := rapid.Custom(func(t *rapid.T) uint32 {

@@ -2,13 +2,13 @@ package workspace
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"asmbook/internal/testtool"
 	"asmbook/kernel/view"
 )
 
@@ -79,13 +79,10 @@ func (d dialect) same(t *rapid.T, want string, b *notebook) {
 }
 
 func check(t *testing.T, property func(*rapid.T, dialect, []string)) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "40", "rapid.nofailfile": "true"} {
-		if f := flag.Lookup(name); f.Value.String() == f.DefValue && f.Value.Set(value) != nil {
-			t.Fatalf("cannot set %s", name)
-		}
-	}
 	for _, d := range dialects() {
-		t.Run(d.machine, rapid.MakeCheck(func(t *rapid.T) { property(t, d, d.program(t)) }))
+		t.Run(d.machine, func(t *testing.T) {
+			testtool.Property(t, func(t *rapid.T) { property(t, d, d.program(t)) })
+		})
 	}
 }
 

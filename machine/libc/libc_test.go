@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"asmbook/internal/testtool"
 	"asmbook/machine"
 	"asmbook/machine/diagnostic"
 )
@@ -146,7 +147,7 @@ func TestAFullHeapGivesNull(t *testing.T) {
 }
 
 func TestBlocksNeverOverlap(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testtool.Property(t, func(t *rapid.T) {
 		b := newBench()
 		g := GuestOf(b.Machine, "test")
 		var live []machine.Range
