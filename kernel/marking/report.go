@@ -73,8 +73,8 @@ func (m *Marker) Summary(marks []Mark, others []string) string {
 			full++
 		}
 	}
-	return fmt.Sprintf("%s\nMarked %s out of %s: the mean is %.1f, and %d earned full marks.%s",
-		view.Text(table), view.Count(len(marks), "submission"), formatPoints(m.Maximum()), sum/float64(len(marks)), full, leftOut(others))
+	return fmt.Sprintf("%s\nMarked %s: the mean is %.1f out of %s, and %d earned full marks.%s",
+		view.Text(table), view.Count(len(marks), "submission"), sum/float64(len(marks)), formatPoints(m.Maximum()), full, leftOut(others))
 }
 
 func leftOut(files []string) string {
