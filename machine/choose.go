@@ -54,7 +54,7 @@ func (t *translator) choose() {
 func truthTable(c Condition) (table int16) {
 	for flags := range 16 {
 		var r Registers
-		for i, flag := range []Reg{FlagN, FlagZ, FlagC, FlagV} {
+		for i, flag := range Flags() {
 			r.SetFlag(flag, flags>>i&1 != 0)
 		}
 		table |= int16(bit(r.holds(c))) << flags

@@ -83,6 +83,14 @@ func (isa *ISA) Name(slot Reg) string {
 	return ""
 }
 
+// Names returns the names of a set's registers, in rising order.
+func (isa *ISA) Names(set RegSet) (names []string) {
+	for r := range set.All() {
+		names = append(names, isa.Name(r))
+	}
+	return names
+}
+
 // A Description is one instruction, as listings and diagrams show it.
 type Description struct {
 	Text   string  // its assembly
@@ -163,4 +171,9 @@ type Spot struct {
 	Data    bool                   // not assembled as an instruction, but runs as one if reached
 	Entry   bool                   // the first instruction of a subroutine
 	Pseudo  bool                   // part of a pseudo-instruction, which may use the assembler's register
+}
+
+// ordinary reports whether the spot is an instruction that may stand in the middle of a run of steps.
+func (s Spot) ordinary() bool {
+	return !s.End && s.Routine == nil && s.Fault == nil && !s.Data && !s.Entry
 }

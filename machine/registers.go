@@ -28,6 +28,9 @@ const (
 	lastTemp = Temp + 7
 )
 
+// Flags returns the slots of N, Z, C and V, in that order.
+func Flags() [4]Reg { return [...]Reg{FlagN, FlagZ, FlagC, FlagV} }
+
 // CoreRegisters is how many registers a RegSet can hold.
 const CoreRegisters = 32
 

@@ -55,7 +55,7 @@ func (m *Machine) translate(at location, mode mode) uint16 {
 // extends decodes the next instruction if it can join the run, and reports whether it can.
 func (t *translator) extends(spot Spot) bool {
 	if t.index == maxRunLength || len(t.m.notes)-int(t.first) > maxRunSteps ||
-		spot != (Spot{Pseudo: spot.Pseudo}) || t.m.breakpoints[t.at.pc&^1] {
+		!spot.ordinary() || t.m.breakpoints[t.at.pc&^1] {
 		return false
 	}
 	t.decode(spot)

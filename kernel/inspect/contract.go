@@ -81,10 +81,8 @@ func Convention(isa *machine.ISA, c *linkage.Convention) view.Block {
 
 // list names registers, with a dash for each run of three or more: "R4-R11, SP".
 func list(isa *machine.ISA, set machine.RegSet) string {
-	var names, runs []string
-	for reg := range set.All() {
-		names = append(names, isa.Name(reg))
-	}
+	var runs []string
+	names := isa.Names(set)
 	for len(names) > 0 {
 		n := 1
 		for n < len(names) && names[n] == successor(names[n-1]) {

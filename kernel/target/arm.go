@@ -57,11 +57,7 @@ func armConventions(isa *machine.ISA) []*linkage.Convention {
 
 func armIdiom(isa *machine.ISA) linkage.Idiom {
 	list := func(registers machine.RegSet) string {
-		var names []string
-		for r := range registers.All() {
-			names = append(names, isa.Name(r))
-		}
-		return "{" + strings.Join(names, ", ") + "}"
+		return "{" + strings.Join(isa.Names(registers), ", ") + "}"
 	}
 	return linkage.Idiom{
 		Save:    func(registers machine.RegSet) string { return "PUSH " + list(registers) },

@@ -196,7 +196,7 @@ func (c *caller) scatterJunk() {
 			m.Unset(machine.SetOf(r))
 		}
 	}
-	for _, flag := range [...]machine.Reg{machine.FlagN, machine.FlagZ, machine.FlagC, machine.FlagV} {
+	for _, flag := range machine.Flags() {
 		m.Registers().SetFlag(flag, flag == machine.FlagN || flag == machine.FlagC)
 	}
 }

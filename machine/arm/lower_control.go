@@ -93,7 +93,7 @@ const (
 // maskRegisters gives the slot and the writable bits of each special register from PRIMASK up.
 var maskRegisters = map[uint32]value{16: {primask, 1}, 17: {basepri, 0xff}, 18: {basepri, 0xff}, 19: {faultmask, 1}, 20: {control, 7}}
 
-var flagSlots = [...]machine.Reg{machine.FlagN, machine.FlagZ, machine.FlagC, machine.FlagV}
+var flagSlots = machine.Flags()
 
 func readAPSR(r *machine.Registers) uint32 {
 	word := r[status]

@@ -73,7 +73,7 @@ func (l *Library) call(m *machine.Machine, name string, f *Function) error {
 	for r := range (l.Scratch &^ machine.SetOf(l.Results[:f.Returns]...)).All() {
 		m.Set(r, Junk)
 	}
-	for _, flag := range [...]machine.Reg{machine.FlagN, machine.FlagZ, machine.FlagC, machine.FlagV} {
+	for _, flag := range machine.Flags() {
 		m.Registers().SetFlag(flag, false)
 	}
 	return nil

@@ -96,10 +96,7 @@ func isTopLevel(f *machine.Frame) bool { return f.Promise == machine.Promise{} }
 
 // list names registers in prose: "R4, R5 and R6".
 func (v *review) list(regs machine.RegSet) string {
-	var names []string
-	for r := range regs.All() {
-		names = append(names, v.isa.Name(r))
-	}
+	names := v.isa.Names(regs)
 	if last := len(names) - 1; last > 0 {
 		return strings.Join(names[:last], ", ") + " and " + names[last]
 	}
